@@ -1,0 +1,1 @@
+"""Example studies, unit cells and the report's template."""

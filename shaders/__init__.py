@@ -1,0 +1,1 @@
+"""All WGSL, as Jinja templates that spinsweep.gpu joins and compiles."""

@@ -1,0 +1,65 @@
+"""What the analysis is given: the measurements of one point, pooled over its jobs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Counts = NDArray[np.int64]
+
+HISTOGRAM_SUMS = ("count", "energy", "energy2", "order", "order2", "order4")
+
+
+@dataclass(frozen=True)
+class Histograms:
+    """Energy histograms of a thinned stream of measurements, in blocks that are independent of each other.
+
+    Each temperature has its own cells. A cell may hold one discrete level or a range of energies, so it
+    carries the sums that give its mean energy and spread.
+    """
+
+    start: Floats  # (temperature,): the lower edge of cell 0, as energy per site
+    width: Floats  # (temperature,)
+    sums: Floats  # (block, temperature, cell, HISTOGRAM_SUMS), of per-site values
+
+
+@dataclass(frozen=True)
+class PointData:
+    """Moments are per site. Their names, in `moments`, are those that apply of:
+
+    energy, energy2                  e = H/N with any offset, and e²
+    magnetization, magnetization2    signed, uniform, along the field
+    order, order2, order4            |m|, m², m⁴ of the order parameter
+    wave2                            m² at Q + b/L, averaged over the pooled axes
+    overlap2, overlap4, overlap_wave2, link_overlap
+    twist_cos, twist_sin2            Σ J x² cos Δθ / N and (Σ J x sin Δθ / N)², averaged over periodic axes
+
+    A group pools whole replicas, or whole samples with disorder; groups are independent of each other.
+    A bin is a stretch of consecutive measurements. Groups may differ in how many bins they filled and in
+    how long those are, and the last filled bin of a group may be short.
+    """
+
+    sites: int
+    betas: Floats  # (temperature,), descending; may end in 0
+    measure_every: int
+    samples: int
+    replicas: int
+    moments: tuple[str, ...]
+    bins: Floats  # (group, bin, temperature, moment): means; 0 where bin_length is 0
+    bin_length: Counts  # (group, bin): measurements of each chain in the bin; 0 pads the end
+    group_chains: Counts  # (group,): the chains at one temperature that the group pools
+    series: Floats  # (chain, time, temperature, 2): energy and order, the latest consecutive measurements
+    chain_means: Floats | None  # (sample, replica, temperature, moment), with disorder
+    histograms: Histograms | None  # None with more than one sample
+    overlap_histogram: Counts | None  # (temperature, cell): q over [-1, 1] in equal cells; |q| for vectors
+    acceptance: Floats  # (temperature,): the share of spins that a sweep changes
+    swap_rate: Floats | None  # (temperature,): with the next temperature up; NaN for the last
+    round_trips: float | None  # coldest to hottest and back, for each replica
+    min_energy: Floats  # (temperature,): the lowest total H measured
+    sample_min_energy: Floats  # (sample,)
+    axis_cells: int | None  # L and |b| of the axes pooled in wave2, at neighbour distance 1
+    axis_reciprocal: float | None
+    volume: float | None  # for the helicity
+    link_variance: float | None  # J² bonds/N where e = -β link_variance (1 - link_overlap) holds in equilibrium
+    free_entropy: float  # ln Z/N at β = 0

@@ -1,0 +1,1 @@
+"""The NumPy statement of each update."""

@@ -1,0 +1,25 @@
+import os
+import tempfile
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+os.environ.setdefault("SPINSWEEP_LOCK_DIR", tempfile.mkdtemp(prefix="spinsweep-locks-"))
+os.environ.setdefault("DO_NOT_TRACK", "1")
+
+settings.register_profile(
+    "seeded", derandomize=True, max_examples=40, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def context():
+    """The default adapter's context. Without one a test skips, or fails under SPINSWEEP_REQUIRE_GPU."""
+    from spinsweep import gpu
+
+    if not gpu.is_available():
+        if os.environ.get("SPINSWEEP_REQUIRE_GPU"):
+            pytest.fail("no adapter, and SPINSWEEP_REQUIRE_GPU forbids skipping shader tests")
+        pytest.skip("NO ADAPTER, SO SHADERS ARE NOT TESTED: install a Vulkan driver (Debian: mesa-vulkan-drivers)")
+    return gpu.get_context()
