@@ -1,0 +1,214 @@
+"""One owner for each device: a host-wide OS file lock, shared between users, that dies with its process."""
+
+from __future__ import annotations
+
+import getpass
+import json
+import os
+import re
+import stat
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from spinsweep import gpu
+from spinsweep.errors import InputError
+
+if TYPE_CHECKING:
+    from spinsweep.gpu import Adapter, Context
+
+POLL_SECONDS = 0.1
+# Windows forbids reading the locked byte, the first, so the owner's record follows it.
+RECORD_OFFSET = 1
+
+
+@dataclass(frozen=True)
+class Owner:
+    """Who holds a device; `pid` is None in the instant before the holder has signed the lock."""
+
+    user: str
+    pid: int | None
+
+    def __str__(self) -> str:
+        return self.user if self.pid is None else f"{self.user} (pid {self.pid})"
+
+
+@dataclass
+class _Hold:
+    descriptor: int
+    depth: int = 1
+
+
+_holds: dict[Path, _Hold] = {}
+_guard = threading.RLock()
+
+
+@contextmanager
+def own_device(
+    device: int | str | None = None,
+    on_wait: Callable[[str], object] | None = None,
+    on_poll: Callable[[], object] | None = None,
+) -> Iterator[Context | None]:
+    """Hold a device, and yield its context (None for NumPy, which takes no lock).
+
+    While the device is busy, `on_wait` is told who holds it, and `on_poll` may raise to give up.
+    """
+    adapters = candidates(device)
+    if not adapters:
+        yield None
+        return
+    with own_adapter(adapters, on_wait, on_poll) as adapter:
+        yield gpu.get_context(adapter)
+
+
+def candidates(device: int | str | None) -> list[Adapter]:
+    """The adapters that would do, best first: any card by default, any card of that name for a name."""
+    best = gpu.select_adapter(device)
+    if best is None:
+        return []
+    asked = str(os.environ.get("SPINSWEEP_DEVICE", "") if device is None else device).strip()
+    if asked == str(best.index):
+        return [best]
+    others = [adapter for adapter in gpu.list_adapters() if adapter.index != best.index]
+    return [best, *(other for other in others if (other.name == best.name if asked else other.is_hardware))]
+
+
+@contextmanager
+def own_adapter(
+    adapters: Sequence[Adapter],
+    on_wait: Callable[[str], object] | None = None,
+    on_poll: Callable[[], object] | None = None,
+) -> Iterator[Adapter]:
+    """Hold whichever of `adapters` comes free first. Re-entrant within a process."""
+    said = ""
+    while (adapter := _take_any(adapters)) is None:
+        if on_poll:
+            on_poll()
+        time.sleep(POLL_SECONDS)
+        owners = [owner_of(each) for each in adapters]
+        if on_wait and all(owner and owner.pid for owner in owners):
+            held = (f"{a.name} (device {a.index}), held by {owner}" for a, owner in zip(adapters, owners, strict=True))
+            if (message := "Waiting for " + "; or ".join(held)) != said:
+                on_wait(said := message)
+    path = lock_path(adapter)
+    try:
+        yield adapter
+    finally:
+        _release(path)
+
+
+def owner_of(adapter: Adapter) -> Owner | None:
+    """Who holds the adapter now. The lock decides, since a killed owner leaves its record behind."""
+    from filelock import lock_descriptor
+
+    path = lock_path(adapter)
+    if not path.exists():
+        return None
+    with _guard:
+        descriptor = _open(path)
+        try:
+            if lock_descriptor(descriptor, blocking=False):
+                return None
+            os.lseek(descriptor, RECORD_OFFSET, os.SEEK_SET)
+            record = json.loads(os.read(descriptor, 1024))
+            return Owner("".join(filter(str.isprintable, record["user"])), int(record["pid"]))
+        except (ValueError, KeyError, TypeError):
+            return Owner("another process", None)
+        finally:
+            os.close(descriptor)
+
+
+def lock_path(adapter: Adapter) -> Path:
+    # Not tempfile.gettempdir(): TMPDIR differs between users, and between SLURM jobs.
+    shared = Path(os.environ.get("PROGRAMDATA", "C:/ProgramData") if os.name == "nt" else "/tmp")
+    folder = Path(os.environ.get("SPINSWEEP_LOCK_DIR") or shared / "spinsweep-locks")
+    return folder.absolute() / (re.sub(r"[^\w.-]+", "_", adapter.key)[:200] + ".lock")
+
+
+def _take_any(adapters: Sequence[Adapter]) -> Adapter | None:
+    with _guard:
+        for adapter in sorted(adapters, key=lambda adapter: lock_path(adapter) not in _holds):
+            if _take(lock_path(adapter)):
+                return adapter
+    return None
+
+
+def _take(path: Path) -> bool:
+    # FileLock refuses another user's file in a sticky folder, which is just what users share here.
+    from filelock import lock_descriptor
+
+    if path in _holds:
+        _holds[path].depth += 1
+        return True
+    descriptor = _open(path)
+    try:
+        if lock_descriptor(descriptor, blocking=False):
+            _sign(descriptor)
+            _holds[path] = _Hold(descriptor)
+    finally:
+        if path not in _holds:
+            os.close(descriptor)
+    return path in _holds
+
+
+def _sign(descriptor: int) -> None:
+    try:
+        user = getpass.getuser()
+    except (KeyError, OSError):
+        user = "a user without a name"
+    # On a full disk the lock still holds, unsigned.
+    with suppress(OSError):
+        os.ftruncate(descriptor, 0)
+        os.write(descriptor, b" " * RECORD_OFFSET + json.dumps(asdict(Owner(user, os.getpid()))).encode())
+
+
+def _release(path: Path) -> None:
+    from filelock import unlock_descriptor
+
+    with _guard:
+        if hold := _holds.get(path):
+            hold.depth -= 1
+            if not hold.depth:
+                del _holds[path]
+                unlock_descriptor(hold.descriptor)
+                os.close(hold.descriptor)
+
+
+def _open(path: Path) -> int:
+    """Open the lock file, making it and its folder so that every user can, whatever the umask."""
+    flags = os.O_RDWR | getattr(os, "O_NOFOLLOW", 0)
+    try:
+        with suppress(FileExistsError):
+            path.parent.mkdir(parents=True)
+            path.parent.chmod(0o1777)
+        # Linux's protected_regular refuses O_CREAT on another user's file, so creating is a separate step.
+        with suppress(FileExistsError):
+            path.touch(exist_ok=False)
+            path.chmod(0o666)
+        descriptor = os.open(path, flags)
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode) or status.st_nlink > 1:
+            os.close(descriptor)
+            raise OSError(0, "it is a link or not a plain file")
+    except OSError as error:
+        raise InputError(
+            f"The device lock {path} cannot be opened: {error.strerror}. "
+            "Set SPINSWEEP_LOCK_DIR to a local folder that every user of this host can write."
+        ) from None
+    return descriptor
+
+
+def _forget_holds() -> None:
+    """A forked child must not keep the lock alive after its parent has died."""
+    global _guard
+    _guard = threading.RLock()
+    while _holds:
+        os.close(_holds.popitem()[1].descriptor)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_holds)
