@@ -1,0 +1,84 @@
+"""The steps that turn a study into an archive, as plain functions, and their order."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from spinsweep.archive import parts, writing
+from spinsweep.archive.workspace import Workspace, hold_workspace
+from spinsweep.options import Observer, Options
+from spinsweep.preflight import check_run, output_path
+from spinsweep.study import Study
+from spinsweep.study.plan import Job, Plan, make_plan
+from spinsweep.sweeping import Run
+
+
+def build(study: Study) -> Plan:
+    """Builds each point's model, and cuts its chains into jobs."""
+    return make_plan(study)
+
+
+def sweep(job: Job, run: Run) -> Path:
+    """Carries one job from its checkpoint, if any, to its end, on the device that the run owns."""
+    return run.sweep(job)
+
+
+def reduce(jobs: Sequence[Job], workspace: Workspace) -> Path:
+    """Pools one point's jobs, and estimates its observables."""
+    from spinsweep.analysis.summary import summarise
+    from spinsweep.sampling.pooling import pool, target_missed
+
+    records = [workspace.record(job) for job in jobs]
+    data = pool(jobs, records)
+    missed = any(target_missed(job, record) for job, record in zip(jobs, records, strict=True))
+    return parts.write_reduced(workspace.reduced(jobs[0].point), data, summarise(data), missed)
+
+
+def fourier(jobs: Sequence[Job], workspace: Workspace) -> Path:
+    """Pools the spectra of one point's jobs, from which S(k) and G(r) follow."""
+    from spinsweep.sampling.pooling import pool_spectra
+
+    spectra = pool_spectra(jobs, [workspace.record(job) for job in jobs])
+    return parts.write_spectra(workspace.spectra(jobs[0].point), spectra)
+
+
+def archive(plan: Plan, workspace: Workspace) -> Path:
+    """Compares the sizes, and merges the jobs' and the points' files into the archive."""
+    return writing.write_archive(plan, workspace)
+
+
+@dataclass(frozen=True)
+class Steps:
+    """The plain steps by default; the flow passes its tasks."""
+
+    build: Callable[[Study], Plan] = build
+    sweep: Callable[[Job, Run], Path] = sweep
+    reduce: Callable[[Sequence[Job], Workspace], Path] = reduce
+    fourier: Callable[[Sequence[Job], Workspace], Path] = fourier
+    archive: Callable[[Plan, Workspace], Path] = archive
+    # Sweeps the unfinished jobs on other hosts, in place of `sweep`; then no device is taken here.
+    sweep_elsewhere: Callable[[Sequence[Job], Run], None] | None = None
+
+
+def run_steps(study: Study, options: Options, steps: Steps | None = None, observer: Observer | None = None) -> Path:
+    """Runs or resumes a study, and returns its archive's path."""
+    steps, observer = steps or Steps(), observer or Observer()
+    output = output_path(study, options)
+    plan = steps.build(study)
+    if check_run(plan, options, observer):
+        return output
+    with hold_workspace(output, study.identity) as workspace:
+        run = Run(plan, options, workspace, observer)
+        unfinished = run.resume()
+        if unfinished and steps.sweep_elsewhere:
+            steps.sweep_elsewhere(unfinished, run)
+        elif unfinished:
+            with run.own_device(unfinished):
+                for job in unfinished:
+                    steps.sweep(job, run)
+        for point in plan.points:
+            steps.reduce(plan.jobs_of(point), workspace)
+            steps.fourier(plan.jobs_of(point), workspace)
+        steps.archive(plan, workspace)
+        workspace.clear()
+    return output
