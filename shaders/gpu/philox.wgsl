@@ -1,0 +1,16 @@
+// Philox4x32-10 (Salmon et al., SC11).
+#include "gpu/wide.wgsl"
+
+fn philox_round(c: vec4u, key: vec2u) -> vec4u {
+    let p = mul_wide(0xD2511F53u, c.x);
+    let q = mul_wide(0xCD9E8D57u, c.z);
+    return vec4u(q.y ^ c.y ^ key.x, q.x, p.y ^ c.w ^ key.y, p.x);
+}
+
+fn philox(counter: vec4u, key: vec2u) -> vec4u {
+    var c = counter;
+#for round in range(10)
+    c = philox_round(c, key + vec2u({{ round * 0x9E3779B9 % 2**32 }}u, {{ round * 0xBB67AE85 % 2**32 }}u));
+#endfor
+    return c;
+}

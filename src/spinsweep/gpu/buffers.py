@@ -1,0 +1,99 @@
+"""Device memory."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from spinsweep.errors import DeviceError
+from spinsweep.gpu import native
+
+if TYPE_CHECKING:
+    from spinsweep.gpu.context import Context
+
+USAGE = "STORAGE|UNIFORM|COPY_SRC|COPY_DST"
+VIEW_ALIGNMENT = 256
+TRANSFER_BYTES = 64 << 20  # transfers are staged in pieces, so a large one does not double its memory
+
+
+def ceil_div(value: int, divisor: int) -> int:
+    return -(-value // divisor)
+
+
+def round_up(value: int, multiple: int) -> int:
+    return ceil_div(value, multiple) * multiple
+
+
+class View(NamedTuple):
+    """A part of a buffer that a kernel can bind."""
+
+    buffer: "Buffer"
+    offset: int
+    nbytes: int
+
+    def view(self, offset: int, nbytes: int) -> "View":
+        return self.buffer.view(self.offset + offset, nbytes)
+
+
+class Buffer:
+    """Zeroed device memory, freed by `free` or once nothing refers to it."""
+
+    def __init__(self, context: "Context", nbytes: int) -> None:
+        self.context = context
+        self.nbytes = max(16, round_up(int(nbytes), 16))
+        if self.nbytes > context.max_buffer_bytes:
+            raise DeviceError(
+                f"{context.name}: cannot allocate {self.nbytes:,} bytes: "
+                f"a buffer holds at most {context.max_buffer_bytes:,}."
+            )
+        with context.guard(f"allocating {self.nbytes:,} bytes"):
+            self._handle = context.device.create_buffer(size=self.nbytes, usage=USAGE)
+
+    @property
+    def handle(self) -> Any:
+        if self._handle is None:
+            raise DeviceError(f"A buffer of {self.nbytes:,} bytes was used after it was freed.")
+        return self._handle
+
+    def view(self, offset: int, nbytes: int) -> View:
+        """`nbytes` from `offset`, a multiple of 256; rounded up to 16 bytes, as the buffer is."""
+        nbytes = max(16, round_up(int(nbytes), 16))
+        self.check_range(offset, nbytes, VIEW_ALIGNMENT)
+        return View(self, int(offset), nbytes)
+
+    def write(self, array: NDArray[Any], offset: int = 0) -> None:
+        """Store the array's bytes, padded with zeros to whole words, after the work submitted so far."""
+        data = np.ascontiguousarray(array).reshape(-1).view(np.uint8)
+        self.check_range(offset, data.size)
+        for start in range(0, data.size, TRANSFER_BYTES):
+            piece = data[start : start + TRANSFER_BYTES]
+            if piece.size % 4:
+                piece = np.pad(piece, (0, -piece.size % 4))
+            with self.context.guard(f"writing {data.size:,} bytes"):
+                self.context.device.queue.write_buffer(self.handle, int(offset) + start, piece)
+                # Staging memory is given back only by a submit that has finished.
+                ticket = native.submit(self.context, []) if data.size > TRANSFER_BYTES else None
+            native.wait(self.context, ticket)
+
+    def read(self, dtype: DTypeLike, count: int | None = None, offset: int = 0) -> NDArray[Any]:
+        """`count` items from byte `offset`, once the work submitted so far is done."""
+        itemsize = np.dtype(dtype).itemsize
+        nbytes = itemsize * int((self.nbytes - offset) // itemsize if count is None else count)
+        self.check_range(offset, nbytes)
+        data = np.empty(round_up(nbytes, 4), np.uint8)
+        for start in range(0, data.size, TRANSFER_BYTES):
+            native.read_into(data[start : start + TRANSFER_BYTES], self, int(offset) + start)
+        return data[:nbytes].view(dtype)
+
+    def free(self) -> None:
+        """Give the memory back. Work already submitted still completes."""
+        with self.context.lock:
+            handle, self._handle = self._handle, None
+            if handle is not None:
+                handle.destroy()
+
+    def check_range(self, offset: int, nbytes: int, alignment: int = 4) -> None:
+        if offset % alignment:
+            raise ValueError(f"offset {offset} is not a multiple of {alignment}")
+        if not 0 <= offset <= offset + nbytes <= self.nbytes:
+            raise ValueError(f"{nbytes} bytes at offset {offset} do not lie in a buffer of {self.nbytes}")

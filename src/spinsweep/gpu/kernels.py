@@ -1,0 +1,75 @@
+"""Compiled shaders, and their bindings by variable name."""
+
+import re
+from typing import TYPE_CHECKING
+
+from spinsweep.errors import DeviceError
+from spinsweep.gpu.buffers import Buffer, View
+from spinsweep.gpu.streams import PARAM_WORDS
+
+if TYPE_CHECKING:
+    from spinsweep.gpu.context import Context
+
+RESOURCE = re.compile(r"^[ \t]*var<\s*(uniform|storage)\s*(?:,\s*(read_write|read)\s*)?>\s*(\w+)", re.MULTILINE)
+
+
+class Kernel:
+    """A shader whose entry point is `main`. Its resources are numbered here; binding 0 is each dispatch's `params`."""
+
+    def __init__(self, context: "Context", path: str, source: str) -> None:
+        self.context, self.path = context, path
+        self.names = ["params"]
+        layouts = [{"type": "uniform", "has_dynamic_offset": True}]
+
+        def number(match: re.Match[str]) -> str:
+            space, access, name = match.groups()
+            if name != "params":
+                self.names.append(name)
+                is_read_only = space == "storage" and access != "read_write"
+                layouts.append({"type": "read-only-storage" if is_read_only else space})
+            return f"@group(0) @binding({self.names.index(name)}) {match[0]}"
+
+        self.source = RESOURCE.sub(number, source)
+        with context.guard(f"compiling {path}"):
+            device = context.device
+            self.layout = device.create_bind_group_layout(
+                entries=[{"binding": i, "visibility": "COMPUTE", "buffer": entry} for i, entry in enumerate(layouts)]
+            )
+            self.pipeline = device.create_compute_pipeline(
+                label=path,
+                layout=device.create_pipeline_layout(bind_group_layouts=[self.layout]),
+                compute={"module": device.create_shader_module(label=path, code=self.source), "entry_point": "main"},
+            )
+
+    def bind(self, /, **buffers: Buffer | View | None) -> "Bound":
+        """Attach buffers by their WGSL names. Names that the shader does not declare are ignored."""
+        views = [self.context.params.view(0, 4 * PARAM_WORDS)]
+        for name in self.names[1:]:
+            buffer = buffers.get(name)
+            if buffer is None:
+                raise TypeError(f"{self.path} needs a buffer for {name!r}")
+            if buffer.nbytes > self.context.max_binding_bytes:
+                raise DeviceError(
+                    f"{self.context.name}: cannot bind {buffer.nbytes:,} bytes as {name!r} in {self.path}: "
+                    f"a binding holds at most {self.context.max_binding_bytes:,}."
+                )
+            views.append(buffer.view(0, buffer.nbytes))
+        return Bound(self, views)
+
+
+class Bound:
+    """A kernel with its buffers, ready for `Stream.dispatch`."""
+
+    def __init__(self, kernel: Kernel, views: list[View]) -> None:
+        self.kernel, self._views = kernel, views
+        with kernel.context.guard(f"binding {kernel.path}"):
+            entries = [
+                {"binding": i, "resource": {"buffer": view.buffer.handle, "offset": view.offset, "size": view.nbytes}}
+                for i, view in enumerate(views)
+            ]
+            self.group = kernel.context.device.create_bind_group(layout=kernel.layout, entries=entries)
+
+    def check_buffers(self) -> None:
+        """Raise if one of the buffers has been freed."""
+        for view in self._views:
+            _ = view.buffer.handle

@@ -1,0 +1,42 @@
+"""Shaders are Jinja templates under shaders/, with `#` line statements and includes that expand once."""
+
+import functools
+import re
+from collections.abc import Mapping
+from importlib import resources
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import jinja2
+
+INCLUDE = re.compile(r"^[ \t]*#[ \t]*include[ \t]+(.+?)[ \t]*$", re.MULTILINE)
+
+
+def render(path: str, values: Mapping[str, Any]) -> str:
+    included = {path}
+
+    def is_new(name: str) -> bool:
+        new = name not in included
+        included.add(name)
+        return new
+
+    return _environment().get_template(path).render(values, is_new=is_new)
+
+
+def read_shader(path: str) -> str:
+    return resources.files("spinsweep.shaders").joinpath(path).read_text(encoding="utf-8")
+
+
+@functools.cache
+def _environment() -> "jinja2.Environment":
+    import jinja2
+
+    def load(path: str) -> str:
+        return INCLUDE.sub(r"{% if is_new(\1) %}{% include \1 %}{% endif %}", read_shader(path))
+
+    return jinja2.Environment(
+        loader=jinja2.FunctionLoader(load),
+        undefined=jinja2.StrictUndefined,
+        line_statement_prefix="#",
+        keep_trailing_newline=True,
+    )
