@@ -1,1 +1,1 @@
-"""Models."""
+"""Lattices, graphs and their file formats, colouring, disorder and Hamiltonians."""
