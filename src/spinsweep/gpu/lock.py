@@ -51,17 +51,17 @@ _guard = threading.RLock()
 def own_device(
     device: int | str | None = None,
     on_wait: Callable[[str], object] | None = None,
-    on_poll: Callable[[], object] | None = None,
+    timeout: float | None = None,
 ) -> Iterator[Context | None]:
     """Hold a device, and yield its context (None for NumPy, which takes no lock).
 
-    While the device is busy, `on_wait` is told who holds it, and `on_poll` may raise to give up.
+    While the device is busy, `on_wait` is told who holds it, and after `timeout` seconds TimeoutError is raised.
     """
     adapters = candidates(device)
     if not adapters:
         yield None
         return
-    with own_adapter(adapters, on_wait, on_poll) as adapter:
+    with own_adapter(adapters, on_wait, timeout) as adapter:
         yield gpu.get_context(adapter)
 
 
@@ -81,13 +81,13 @@ def candidates(device: int | str | None) -> list[Adapter]:
 def own_adapter(
     adapters: Sequence[Adapter],
     on_wait: Callable[[str], object] | None = None,
-    on_poll: Callable[[], object] | None = None,
+    timeout: float | None = None,
 ) -> Iterator[Adapter]:
     """Hold whichever of `adapters` comes free first. Re-entrant within a process."""
-    said = ""
+    said, start = "", time.monotonic()
     while (adapter := _take_any(adapters)) is None:
-        if on_poll:
-            on_poll()
+        if timeout is not None and time.monotonic() - start >= timeout:
+            raise TimeoutError(f"{adapters[0].name} stayed busy for {timeout:g} s")
         time.sleep(POLL_SECONDS)
         owners = [owner_of(each) for each in adapters]
         if on_wait and all(owner and owner.pid for owner in owners):
