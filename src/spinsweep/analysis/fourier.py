@@ -1,0 +1,65 @@
+"""S(k) at the sites' true positions, and G(r), from the spectra of the sublattices.
+
+`spectra` is (temperature, a, b, k...) = ⟨F_a conj(F_b)⟩, where F_a is the unnormalised `rfftn` of sublattice a over
+cell indices: on L cells along a periodic axis, and on 2L, padded with zeros, along an open one.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spinsweep.analysis.data import Counts, Floats
+
+Spectra = NDArray[np.complexfloating]
+
+
+def structure_factor(
+    spectra: Spectra,
+    shape: Sequence[int],
+    periodic: Sequence[bool],
+    basis_fractional: Floats,
+    reciprocal: Floats,
+    zones: int = 1,
+) -> tuple[Floats, Floats]:
+    """S = ⟨|Σ s exp(-ik·r)|²⟩/N, (temperature, k...), and the Cartesian k, (k..., axis).
+
+    Each axis has `zones` · L wavevectors, in FFT order.
+    """
+    grid = _grid(shape, periodic)
+    steps = np.meshgrid(*(_fft_order(zones * cells) for cells in shape), indexing="ij")
+    index = [step * (size // cells) % size for step, size, cells in zip(steps, grid, shape, strict=True)]
+    mirrored = index[-1] > grid[-1] // 2  # the half that rfftn leaves out: the conjugate of the value at -k
+    index = [np.where(mirrored, -i % size, i) for i, size in zip(index, grid, strict=True)]
+    fraction = np.stack(steps, axis=-1) / np.asarray(shape)
+    basis = np.asarray(basis_fractional, dtype=float)
+    total = np.zeros((len(spectra), *mirrored.shape))
+    for a, b in np.ndindex(len(basis), len(basis)):
+        phase = np.exp(np.where(mirrored, 2j, -2j) * np.pi * (fraction @ (basis[a] - basis[b])))
+        total += (spectra[:, a, b][:, *index] * phase).real
+    return np.maximum(total, 0.0) / (len(basis) * math.prod(shape)), fraction @ np.asarray(reciprocal)
+
+
+def correlation(spectra: Spectra, shape: Sequence[int], periodic: Sequence[bool]) -> tuple[Floats, list[Counts]]:
+    """G = ⟨s_a(0) s_b(r)⟩, (temperature, a, b, r...), and the offsets r in cells along each axis.
+
+    A periodic axis has offsets 0 to L - 1. An open one has those and then -(L - 1) to -1, each averaged over the
+    L - |r| pairs that lie so far apart.
+    """
+    axes = tuple(range(3, spectra.ndim))
+    sums = np.fft.irfftn(spectra.conj().astype(complex), _grid(shape, periodic), axes)
+    offsets = []
+    for axis, cells, wraps in zip(axes, shape, periodic, strict=True):
+        offsets.append(np.arange(cells) if wraps else _fft_order(2 * cells - 1))
+        pairs = np.full(cells, cells) if wraps else cells - np.abs(offsets[-1])
+        sums = sums.take(offsets[-1], axis) / pairs.reshape(-1, *[1] * (sums.ndim - axis - 1))
+    return sums, offsets
+
+
+def _grid(shape: Sequence[int], periodic: Sequence[bool]) -> list[int]:
+    return [cells if wraps else 2 * cells for cells, wraps in zip(shape, periodic, strict=True)]
+
+
+def _fft_order(count: int) -> Counts:
+    return (np.arange(count) + count // 2) % count - count // 2
