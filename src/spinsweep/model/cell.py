@@ -154,13 +154,14 @@ def _checked_rows(key: str, values: Any, dimension: int, bound: float) -> Floats
 def _checked_bonds(bonds: Sequence[Sequence[Any]], dimension: int, sites: int) -> tuple[CellBond, ...]:
     if not 1 <= len(bonds) <= MAX_CELL_BONDS:
         raise InputError(
-            f"lattice.cell.bonds: {len(bonds)} bonds; list 1 to {MAX_CELL_BONDS}, or omit the key for nearest neighbours"
+            f"lattice.cell.bonds: {len(bonds)} bonds; list 1 to {MAX_CELL_BONDS}, or omit the key for the nearest ones"
         )
     found: dict[tuple[int, int, tuple[int, ...]], CellBond] = {}
     for index, entry in enumerate(bonds):
         where = f"lattice.cell.bonds[{index}]"
         try:
-            first, second, offset, weight = (*entry, 1.0) if len(entry) == 3 else entry
+            values: Sequence[Any] = [*entry, 1.0] if len(entry) == 3 else entry
+            first, second, offset, weight = values
             bond = CellBond(
                 operator.index(first), operator.index(second), tuple(map(operator.index, offset)), float(weight)
             )

@@ -19,7 +19,7 @@ def check_colours(colours: NDArray[Any], bonds: Bonds) -> Sites:
         first, second = bonds.first[clashes[0]], bonds.second[clashes[0]]
         raise SpinsweepError(f"the colouring is wrong: sites {first} and {second} share a bond and a colour")
     numbers = np.cumsum(np.bincount(colours) > 0, dtype=np.int32) - np.int32(1)
-    return numbers[colours]
+    return np.asarray(numbers[colours])
 
 
 def two_colours(sites: int, bonds: Bonds) -> Sites | None:

@@ -22,14 +22,14 @@ def graph_from_edges(n: int, edges: Edges, fields: ArrayLike | None) -> Graph:
 def graph_from_networkx(graph: Any, weight: str, field: str, sign: str) -> Graph:
     if not hasattr(graph, "is_directed"):
         raise InputError(f"graph: a {type(graph).__name__}; give a networkx graph")
-    site, labels = _number_nodes(graph.nodes)
+    site, labels = number_nodes(graph.nodes)
     edges = list(graph.edges(data=weight, default=1.0))
     for first, second, value in edges:
         if first == second:
             raise InputError(f"graph: node {first!r} has an edge to itself; remove it, or use the attribute {field!r}")
-        if graph.is_directed() and graph.has_edge(second, first):
-            if graph.is_multigraph() or graph[second][first].get(weight, 1.0) != value:
-                raise InputError(f"graph: {first!r} and {second!r} are joined by unlike arcs; give an undirected graph")
+        both_ways = graph.is_directed() and graph.has_edge(second, first)
+        if both_ways and (graph.is_multigraph() or graph[second][first].get(weight, 1.0) != value):
+            raise InputError(f"graph: {first!r} and {second!r} are joined by unlike arcs; give an undirected graph")
     if graph.is_directed():
         edges = [(a, b, value) for a, b, value in edges if site[a] < site[b] or not graph.has_edge(b, a)]
     fields = [graph.nodes[node].get(field, 0.0) for node in site]
@@ -39,7 +39,7 @@ def graph_from_networkx(graph: Any, weight: str, field: str, sign: str) -> Graph
 def graph_from_dimod(model: Any) -> Graph:
     if not all(hasattr(model, name) for name in ("linear", "quadratic", "offset")) or callable(model.vartype):
         raise InputError(f"bqm: a {type(model).__name__}; give a dimod.BinaryQuadraticModel")
-    site, labels = _number_nodes(model.variables)
+    site, labels = number_nodes(model.variables)
     edges = [(site[first], site[second], bias) for (first, second), bias in model.quadratic.items()]
     fields = [model.linear[node] for node in site]
     offset = float(_checked_numbers("offset", model.offset))
@@ -53,7 +53,7 @@ def label_array(nodes: Sequence[Hashable]) -> NDArray[Any]:
     return np.array([str(node) for node in nodes])
 
 
-def _number_nodes(nodes: Iterable[Any]) -> tuple[dict[Any, int], NDArray[Any]]:
+def number_nodes(nodes: Iterable[Any]) -> tuple[dict[Any, int], NDArray[Any]]:
     """Nodes 0 to n - 1 are their own sites; others are numbered in their order."""
     ordered = list(nodes)
     if set(ordered) == set(range(len(ordered))):

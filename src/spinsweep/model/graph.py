@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from spinsweep.model.bonds import Bonds, Floats, Sites, content_hash
 from spinsweep.model.colouring import check_colours, greedy_colours, signs_of, two_colours
 
-MAX_SITES = 2**24
-MAX_EDGES = 2**24
+MAX_SITES = 20_000_000
+MAX_EDGES = 10_000_000
 
 
 @dataclass(frozen=True, eq=False)

@@ -50,7 +50,7 @@ class Model:
     def couplings(self) -> Floats:
         """J of each bond."""
         bonds = self.geometry.bonds
-        return np.array(self.coupling)[bonds.shell] * bonds.weight
+        return np.asarray(np.array(self.coupling)[bonds.shell] * bonds.weight)
 
     @property
     def fields(self) -> Floats:

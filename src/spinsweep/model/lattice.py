@@ -71,7 +71,7 @@ class Lattice:
     @cached_property
     def vectors(self) -> Floats:
         """The cell's vectors as rows, scaled so that nearest neighbours are 1 apart."""
-        return np.array(self.cell.vectors) / self.cell.neighbour_distance
+        return np.asarray(np.array(self.cell.vectors) / self.cell.neighbour_distance)
 
     @property
     def reciprocal(self) -> Floats:

@@ -16,7 +16,7 @@ MAX_WEIGHT = 1e30  # sums must stay finite in float32
 
 @dataclass(frozen=True)
 class Terms:
-    """offset ± Σ weight v[first] v[second], where first = second is the linear term weight v[first]."""
+    """±(offset + Σ weight v[first] v[second]), where first = second is the linear term weight v[first]."""
 
     sites: int
     first: Integers
@@ -35,7 +35,7 @@ class Terms:
         linear = low == high
         fields = np.bincount(low[linear], weight[linear], self.sites).astype(np.float64, copy=False)
         low, high, weight = low[~linear], high[~linear], weight[~linear]
-        offset = self.offset
+        offset = self.offset if sign == "plus" else 0.0 - self.offset
         if self.binary:
             # x y = (1 + s + t + s t)/4
             weight = weight / 4

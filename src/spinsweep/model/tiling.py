@@ -1,7 +1,7 @@
 """Colourings of lattices, as a small tile that repeats; their cost does not grow with the lattice."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -94,9 +94,7 @@ def _formula_tile(cell: Cell, shape: Sequence[int], periodic: Sequence[bool]) ->
     return Tile(axes, ((np.tensordot(slopes, layers, 1)[..., None] + basis) % count).astype(np.int32))
 
 
-def _candidates(
-    bonds: Sequence[CellBond], shape: Sequence[int], periodic: Sequence[bool]
-) -> Iterator[tuple[Axis, ...]]:
+def _candidates(bonds: Sequence[CellBond], shape: Sequence[int], periodic: Sequence[bool]) -> list[tuple[Axis, ...]]:
     reaches = [max((abs(bond.offset[i]) for bond in bonds), default=0) for i in range(len(shape))]
     sides = list(zip(shape, periodic, reaches, strict=True))
     options = [tuple(_axis(side, wraps, reach + 1) for side, wraps, reach in sides)]
@@ -104,17 +102,17 @@ def _candidates(
         for period in range(1, 2 * max(reaches) + 5):
             options.append(tuple(_axis(side, wraps, period, seam_periods) for side, wraps, _ in sides))
     options.append(tuple(_axis(side, wraps, side) for side, wraps, _ in sides))
-    return iter(dict.fromkeys(options))
+    return list(dict.fromkeys(options))
 
 
 def _fold(bonds: Sequence[CellBond], axes: Sequence[Axis], layout: Sequence[int]) -> Bonds:
     """The bonds between the tile's sites: any colouring of these colours the lattice."""
     meetings = [{step: axis.meetings(step) for step in {b.offset[i] for b in bonds}} for i, axis in enumerate(axes)]
-    pairs = [np.zeros((2, 0), np.int64)]
+    pairs: list[Integers] = [np.zeros((2, 0), np.int64)]
     for bond in bonds:
         ends = np.zeros((2, 1), np.int64)
         for size, by_step, step in zip(layout, meetings, bond.offset, strict=False):
             ends = (ends[:, :, None] * size + by_step[step][:, None, :]).reshape(2, -1)
-        pairs.append(ends * layout[-1] + [[bond.first], [bond.second]])
+        pairs.append(ends * layout[-1] + np.array([[bond.first], [bond.second]]))
     first, second = np.concatenate(pairs, axis=1)
     return Bonds.in_one_shell(first, second, np.ones(len(first)))

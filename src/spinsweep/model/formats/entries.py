@@ -1,0 +1,188 @@
+"""The lines `i j w` that all text formats share: their nodes, and pairs that are listed more than once."""
+
+import re
+from array import array
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spinsweep.model.bonds import Floats, Integers
+from spinsweep.model.formats.numbers import WeightReader, whole_number
+from spinsweep.model.formats.source import Line, Source
+from spinsweep.model.graph import MAX_EDGES, MAX_SITES
+from spinsweep.model.terms import Terms
+
+MAX_NAME_LENGTH = 200
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What a reader found."""
+
+    format: str
+    terms: Terms
+    labels: NDArray[Any]
+    sign: str | None  # what the format means; None where the study must say
+    line: int = 1  # of the first weight
+
+
+@dataclass(frozen=True)
+class Entries:
+    source: Source
+    nodes: list[str]  # as spelt, in order of appearance
+    ends: Integers  # (entry, 2) into `nodes`
+    weight: Floats
+    line: Integers
+    weighted: bool
+
+    def __len__(self) -> int:
+        return len(self.weight)
+
+    @cached_property
+    def node_numbers(self) -> Integers | None:
+        """None where nodes have names."""
+        values = list(map(whole_number, self.nodes))
+        return None if None in values else np.array(values, np.int64)
+
+    @cached_property
+    def _distinct(self) -> tuple[NDArray[Any], Integers]:
+        """The labels in natural order (n2 before n10), and each spelling's place among them."""
+        if self.node_numbers is not None:
+            return np.unique(self.node_numbers, return_inverse=True)
+        for index, node in enumerate(self.nodes):
+            if not 0 < len(node) <= MAX_NAME_LENGTH:
+                message = f"a node's name has {len(node)} characters; give it 1 to {MAX_NAME_LENGTH}"
+                raise self.source.error(message, self.line_of(index))
+        keys = [(re.sub(r"\d+", lambda digits: digits[0].zfill(20), node), node) for node in self.nodes]
+        order = sorted(range(len(keys)), key=keys.__getitem__)
+        return np.array(self.nodes)[order], np.argsort(order)
+
+    @property
+    def diagonal(self) -> NDArray[np.bool_]:
+        first, second = self._distinct[1][self.ends].T
+        return np.asarray(first == second)
+
+    def line_of(self, node: int) -> int | None:
+        return next(iter(self.line[(self.ends == node).any(axis=1)].tolist()), None)
+
+    def check_count(self, promised: int, header: Line, chosen: Any = slice(None), what: str = "edges") -> None:
+        """A header may count the lines, or the pairs where these are listed both ways."""
+        ends = self._distinct[1][self.ends[chosen]]
+        if promised == len(ends) or promised == len(np.unique(ends.min(axis=1) * len(self.nodes) + ends.max(axis=1))):
+            return
+        last = max(header.number, self.line.max(initial=0))
+        cause = "it is cut short; copy it again, or" if len(ends) < promised else "remove the extra lines, or"
+        raise self.source.error(
+            f"{header} promises {promised} {what}, but the file has {len(ends)}, up to line {last}: "
+            f"{cause} correct the count",
+            header.number,
+        )
+
+    def number_sites(self, count: int | None, base: int = 1, gaps: bool = False) -> tuple[NDArray[Any], Integers]:
+        """The label of each site and the site of each node. A header's `count` includes nodes in no edge."""
+        labels, numbers = self._distinct[0], self.node_numbers
+        if count is None or (len(labels) == count and (gaps or numbers is None)):
+            return self._distinct
+        if numbers is None:
+            first = next(index for index, node in enumerate(self.nodes) if whole_number(node) is None)
+            raise self.source.error(
+                f"the node {self.nodes[first]!r} is not a number, and the file names {len(labels)} nodes where its "
+                f"header counts {count}; number the nodes, or correct the count",
+                self.line_of(first),
+            )
+        base = 0 if 0 in numbers else 1 if count in numbers else base
+        outside = np.flatnonzero((numbers < base) | (numbers >= base + count))
+        if len(outside):
+            raise self.source.error(
+                f"node {numbers[outside[0]]} is not among the header's {count} nodes, {base} to {base + count - 1}; "
+                "correct the node or the count",
+                self.line_of(int(outside[0])),
+            )
+        return np.arange(base, base + count), numbers - base
+
+    def problem(
+        self,
+        format: str,
+        sites: tuple[NDArray[Any], Integers],
+        sign: str | None,
+        repeats: str | None,
+        binary: bool = False,
+    ) -> Problem:
+        labels, site = sites
+        if not len(labels):
+            raise self.source.error("holds no edges; give one on each line, as `i j weight`")
+        first, second = site[self.ends].T
+        weight, line = self.weight, self.line
+        if not self.weighted and (loops := first == second).any():
+            self.source.notes.append(f"left out {loops.sum()} self loop(s), the first on line {line[loops][0]}")
+            first, second, weight, line = first[~loops], second[~loops], weight[~loops], line[~loops]
+        keep, weight = self._merge(labels, first, second, weight, line, repeats)
+        terms = Terms(len(labels), first[keep], second[keep], weight, binary=binary)
+        return Problem(format, terms, labels, sign or (None if self.weighted else "minus"), int(line[:1].sum()))
+
+    def _merge(
+        self, labels: NDArray[Any], first: Integers, second: Integers, weight: Floats, line: Integers, rule: str | None
+    ) -> tuple[Integers, Floats]:
+        """The first entry of each pair, and the pair's weight."""
+        pair = np.minimum(first, second) * len(labels) + np.maximum(first, second)
+        _, keep, group, counts = np.unique(pair, return_index=True, return_inverse=True, return_counts=True)
+        if len(keep) == len(pair):
+            return keep, weight[keep]
+        earlier = keep[group]
+        repeated = earlier != np.arange(len(pair))
+        note = f"{repeated.sum()} repeated pair(s), the first on line {line[repeated][0]}"
+        if rule == "add":
+            self.source.notes.append(f"added up {note}")
+            return keep, np.bincount(group, weight).astype(np.float64)
+        wrong, mend = weight != weight[earlier], "set graph.repeats: add to sum the two"
+        if not wrong.any() and rule is None and self.weighted:
+            wrong = repeated & ((first == first[earlier]) | (counts[group] > 2))
+            mend = "set graph.repeats: add (a double bond) or once (a single one)"
+        if wrong.any():
+            at = int(wrong.argmax())
+            raise self.source.error(
+                f"the pair {labels[first[at]]} {labels[second[at]]} has weight {weight[at]:.15g} here and "
+                f"{weight[earlier[at]]:.15g} on line {line[earlier[at]]}; remove one line, or {mend}",
+                int(line[at]),
+            )
+        self.source.notes.append(f"merged {note}")
+        return keep, weight[keep]
+
+
+def read_entries(source: Source, lines: Iterable[Line], width: int | None, lone: list[Line] | None = None) -> Entries:
+    """Lines of `width` cells, by default as many as the first. Lines of one node go to `lone` where that is given."""
+    nodes: dict[str, int] = {}
+    ends, weights, numbers, reader = array("q"), array("d"), array("q"), WeightReader(source)
+    for line in lines:
+        number, cells, _ = line
+        if len(cells) != width:
+            if lone is not None and len(cells) == 1:
+                lone.append(line)
+                continue
+            if width is not None or len(cells) not in (2, 3):
+                form = "`i j`" if width == 2 else "`i j weight`"
+                mend = "if the file is cut short, copy it again; " if len(cells) < (width or 2) else ""
+                raise source.error(f"{line} is not of the form {form}; {mend}mend the line, or start it with #", number)
+            width = len(cells)
+        ends.append(nodes.setdefault(cells[0], len(nodes)))
+        ends.append(nodes.setdefault(cells[1], len(nodes)))
+        weights.append(reader.read(cells[2], number) if width == 3 else 1.0)
+        numbers.append(number)
+    reader.finish()
+    return Entries(source, list(nodes), np.array(ends).reshape(-1, 2), np.array(weights), np.array(numbers), width == 3)
+
+
+def read_counts(source: Source, header: Line, cells: list[str], form: str, count: int) -> list[int]:
+    """A header's `count` numbers, nodes first. Sizes past the limits are refused here, before any edge is read."""
+    counts = [value for value in map(whole_number, cells) if value is not None and value >= 0]
+    if not len(counts) == len(cells) == count:
+        raise source.error(f"{header} is not of the form `{form}`; mend it, or set graph.format", header.number)
+    if not 1 <= counts[0] <= MAX_SITES:
+        raise source.error(f"{header} counts {counts[0]:,} nodes; the limit is 1 to {MAX_SITES:,}", header.number)
+    if max(counts[2:] or counts[1:], default=0) > MAX_EDGES:
+        raise source.error(f"{header} counts more than {MAX_EDGES:,} edges, which is the limit", header.number)
+    return counts

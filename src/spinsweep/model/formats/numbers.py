@@ -1,0 +1,57 @@
+"""Numbers as people and programs spell them."""
+
+import re
+
+from spinsweep.model.formats.source import Source
+from spinsweep.model.terms import MAX_WEIGHT
+
+_SPELLINGS = str.maketrans({"−": "-", "–": "-", ",": ".", "D": "e", "d": "e"})
+_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}").fullmatch
+
+
+def real_number(cell: str) -> float | None:
+    """Also with a decimal comma, a typographic minus or Fortran's exponent."""
+    try:
+        return float(cell.translate(_SPELLINGS))
+    except ValueError:
+        return None
+
+
+def whole_number(cell: str) -> int | None:
+    """Also 3.0 and 3e+00, as spreadsheets and numpy.savetxt write them."""
+    if "_" in cell:  # 1_2 is a name
+        return None
+    try:
+        value = float(cell)
+    except ValueError:
+        return None
+    return int(value) if value.is_integer() and abs(value) < 2**53 else None
+
+
+class WeightReader:
+    """Reads one file's weights. 1,234 is a decimal only if another weight shows that commas are decimal marks."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.doubtful: tuple[str, int] | None = None
+        self.has_decimal_commas = False
+
+    def read(self, cell: str, line: int) -> float:
+        value: float | None
+        try:
+            value = float(cell)
+        except ValueError:
+            value = real_number(cell)
+            if _THOUSANDS(cell):
+                self.doubtful = self.doubtful or (cell, line)
+            elif "," in cell:
+                self.has_decimal_commas = True
+        if value is None or not abs(value) <= MAX_WEIGHT:
+            raise self.source.error(f"the weight is {cell[:40]!r}; give a finite number within ±{MAX_WEIGHT:g}", line)
+        return value
+
+    def finish(self) -> None:
+        if self.doubtful and not self.has_decimal_commas:
+            cell, line = self.doubtful
+            either = f"{cell.replace(',', '.')} or {cell.replace(',', '')}"
+            raise self.source.error(f"the weight {cell} may be {either}; write the weights without commas", line)

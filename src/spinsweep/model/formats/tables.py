@@ -1,0 +1,92 @@
+"""Plain tables of edges: edge lists, rudy, and the Biq Mac Library's QUBO files."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from spinsweep.model.formats.entries import Entries, Problem, read_counts, read_entries
+from spinsweep.model.formats.layout import find_layout
+from spinsweep.model.formats.numbers import whole_number
+from spinsweep.model.formats.source import Line, Source
+
+
+def read_table(source: Source, format: str, repeats: str | None) -> Problem:
+    """`format` may be auto: these three differ only in their header and their diagonal."""
+    layout = find_layout(source)
+    header, lines = layout.counts, layout.lines()
+    counted = format in ("rudy", "biqmac_qubo")
+    if header is None and counted:
+        header = next(lines, source.head[-1])
+    counts = _read_header(source, header) if header else []
+    lone: list[Line] = []
+    entries = read_entries(source, lines, 3 if format == "biqmac_qubo" else None, None if header else lone)
+    if header is None and not lone and (header := _hidden_header(entries, format)):
+        counts = _read_header(source, header)
+        entries = read_entries(source, source.lines(after=header.number), 2)
+    if header and len(counts) == 2:
+        entries.check_count(counts[1], header)
+    if format == "auto":
+        format = "rudy" if len(counts) == 2 and (entries.weighted or not len(entries)) else "edgelist"
+        if format == "rudy" and entries.diagonal.any():
+            raise source.error(
+                "joins a node to itself, which a rudy (Max-Cut) file does not; set graph.format: biqmac_qubo if it is "
+                "a QUBO over 0 and 1, or graph.format: edgelist and graph.sign if such lines are fields on spins",
+                int(entries.line[entries.diagonal][0]),
+            )
+    entries = _add_lone_nodes(entries, lone)
+    sites = entries.number_sites(counts[0] if counts else None, gaps=format == "edgelist")
+    problem = entries.problem(format, sites, None if format == "edgelist" else "plus", repeats, format == "biqmac_qubo")
+    if format != "biqmac_qubo":
+        return problem
+    terms = problem.terms  # one triangle of a symmetric matrix
+    return replace(problem, terms=replace(terms, weight=terms.weight * np.where(terms.first == terms.second, 1, 2)))
+
+
+def _read_header(source: Source, header: Line) -> list[int]:
+    return read_counts(source, header, header.cells, "nodes edges", min(len(header.cells), 2))
+
+
+def _hidden_header(entries: Entries, format: str) -> Line | None:
+    """The first line, if it has the form of an edge but the values of a header."""
+    source, numbers = entries.source, entries.node_numbers
+    if numbers is None or len(entries) < 2:
+        return None
+    (nodes, edges), highest = numbers[entries.ends[0]].tolist(), numbers[entries.ends[1:]].max()
+    line, rest = next(source.lines(after=int(entries.line[0]) - 1)), len(entries) - 1
+    if nodes < highest:
+        return None
+    if entries.weighted:
+        if format == "auto" and nodes == edges and entries.weight[0] == rest and rest > 2:
+            raise source.error(
+                f"{line} may be a matrix's size or a field; set graph.format: matrix_market or edgelist", line.number
+            )
+        return None
+    if edges > nodes and (edges == rest or (format == "auto" and edges > nodes + 1)):
+        return line
+    if edges == rest and format == "auto" and len(np.unique(numbers[entries.ends[1:]])) <= nodes:
+        raise source.error(
+            f"{line} may be an edge or count the nodes and edges; set graph.format: edgelist for an edge, "
+            f"or leave only {nodes} on the line",
+            line.number,
+        )
+    return None
+
+
+def _add_lone_nodes(entries: Entries, lone: list[Line]) -> Entries:
+    """A node alone on its line has no edge. Anything else alone is the stump of a line, or a footer."""
+    if not lone:
+        return entries
+    known, numbered = set(entries.nodes), entries.node_numbers is not None
+    unfinished = not entries.source.data.rstrip(b"\0").endswith((b"\n", b"\r"))
+    for line in lone:
+        node = line.cells[0]
+        is_stump = unfinished and line.number > entries.line.max(initial=0) and line is lone[-1]
+        if node in known or is_stump or (numbered and whole_number(node) is None):
+            raise entries.source.error(
+                f"{line} is neither an edge nor a whole line with a new node; if the file is cut short, copy it again; "
+                "mend the line, or start it with #",
+                line.number,
+            )
+        known.add(node)
+    entries.source.notes.append(f"{len(lone)} node(s) alone on a line, the first on line {lone[0].number}")
+    return replace(entries, nodes=entries.nodes + [line.cells[0] for line in lone])
