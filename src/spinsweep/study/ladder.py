@@ -1,0 +1,59 @@
+"""`temperatures: auto`: a geometric ladder from frozen to hot, dense enough for tempering."""
+
+import math
+
+import numpy as np
+
+from spinsweep.model.disorder import Disorder
+from spinsweep.model.hamiltonian import Model
+from spinsweep.study.grids import spaced
+
+MAX_RUNGS = 1024
+
+# Neighbouring rungs swap at the rate erfc(Δln T √(Nc) / 2): with this Δln T √N, 0.36 at c = 1 and 0.19 at c = 2.
+_SPACING = 1.3
+
+
+def auto_ladder(miniature: Model, sites: int, disorder: Disorder | None) -> tuple[tuple[float, ...], bool]:
+    """The temperatures, and whether they are as dense as `sites` asks. `miniature` has the point's couplings."""
+    cold, hot = (float(f"{end:.2g}") for end in _ends(miniature, sites, disorder or Disorder()))
+    wanted = 1 + math.log(hot / cold) * math.sqrt(sites) / _SPACING
+    rungs = min(16 * math.ceil(wanted / 16), MAX_RUNGS)  # two replicas then fill whole words
+    return tuple(spaced(cold, hot, rungs, "geometric", digits=6)), wanted <= MAX_RUNGS
+
+
+def mean_couplings(model: Model, disorder: Disorder | None) -> np.ndarray:
+    """Each bond's coupling, averaged over the disorder."""
+    if disorder is not None and disorder.bonds == "gaussian":
+        return np.asarray(disorder.mean * model.geometry.bonds.weight)
+    factor = 1 - 2 * disorder.p if disorder is not None and disorder.bonds == "bimodal" else 1.0
+    return np.asarray(factor * model.couplings)
+
+
+def _ends(model: Model, sites: int, disorder: Disorder) -> tuple[float, float]:
+    means = mean_couplings(model, disorder)
+    couplings = np.hypot(model.couplings, means) if disorder.bonds == "gaussian" else np.abs(model.couplings)
+    fields = np.hypot(model.fields, disorder.random_field)
+    weights = couplings[couplings > 0] if couplings.any() else np.append(fields, abs(model.anisotropy))
+    if not weights.any():
+        return 0.1, 10.0
+
+    # Hot is above the mean-field temperatures of a glass, √(Σ J²), and of a magnet, Σ J.
+    glass = math.sqrt((2 * np.sum(couplings**2) + np.sum(fields**2)) / model.sites + model.anisotropy**2)
+    net = 2 * float(np.sum(means)) / model.sites
+    magnet = abs(net) if net > 0 or model.geometry.is_bipartite else 0.0
+    hot = max(1.25 * glass, magnet)
+
+    # Cold leaves about 0.1 excitations of a weak bond in the whole system: N exp(-gap / T) = 0.1.
+    weak = float(np.quantile(weights[weights > 0], 0.1, method="lower"))
+    if disorder.bonds == "gaussian" or disorder.random_field > 0:
+        weak /= 4  # a continuous distribution has excitations far below its width
+    cold = _gap(model) * weak / math.log(10 * sites)
+    return min(max(cold, 1e-7 * hot), hot / 4), hot
+
+
+def _gap(model: Model) -> float:
+    """The least energy that breaks a bond of unit coupling; a nominal one for continuous spins."""
+    if model.kind == "clock" and model.q is not None:
+        return max(1 - math.cos(2 * math.pi / model.q), 0.25)
+    return {"ising": 2.0, "potts": 1.0, "blume_capel": 1.0}.get(model.kind, 0.25)

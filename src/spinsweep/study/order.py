@@ -1,0 +1,61 @@
+"""The order parameter of a point: `measure.order`, checked against the point's couplings and shape."""
+
+from typing import Literal
+
+import numpy as np
+
+from spinsweep.model.disorder import Disorder
+from spinsweep.model.hamiltonian import Model
+from spinsweep.model.lattice import Lattice
+from spinsweep.study.faults import Fault, under
+from spinsweep.study.ladder import mean_couplings
+from spinsweep.study.sections import Wavevectors
+from spinsweep.study.values import refuse_repeats
+
+Order = Literal["uniform", "staggered"] | Wavevectors
+
+
+def auto_order(miniature: Model, disorder: Disorder | None) -> tuple[Order, bool]:
+    """The order that satisfies every bond on average, and whether there is none and `uniform` only stands in."""
+    couplings, geometry = mean_couplings(miniature, disorder), miniature.geometry
+    if np.all(couplings >= 0):
+        return "uniform", False
+    signs, bonds = geometry.sublattice_signs, geometry.bonds
+    if signs is not None and np.all(couplings * signs[bonds.first] * signs[bonds.second] >= 0):
+        return "staggered", False
+    # Random bonds have the overlap for an order parameter.
+    return "uniform", disorder is None or disorder.bonds == "none"
+
+
+def checked_order(order: Order, model: Model) -> Order:
+    geometry = model.geometry
+    if order == "staggered" and not geometry.is_bipartite:
+        if isinstance(geometry, Lattice):
+            what, mend = f"this lattice at size {list(geometry.shape)}", "use even periodic sides, or wavevectors"
+        else:
+            what, mend = "this graph", "use uniform"
+        raise Fault(f"staggered needs two sublattices, and {what} is not bipartite; {mend}")
+    if isinstance(order, str):
+        return order
+    if not isinstance(geometry, Lattice):
+        raise Fault("a graph has no positions, and so no wavevectors; use uniform or staggered")
+    fitted = []
+    for index, vector in enumerate(order):
+        with under(index):
+            fitted.append(_fitted(vector, geometry))
+    refuse_repeats(fitted)
+    return tuple(fitted)
+
+
+def _fitted(vector: tuple[float, ...], lattice: Lattice) -> tuple[float, ...]:
+    """On a periodic axis of L cells a component is k/L; 0.333 stands for 1/3."""
+    if len(vector) != len(lattice.shape):
+        raise Fault(f"{list(vector)} does not suit dimension {len(lattice.shape)}; give one number for each axis")
+    fitted = []
+    for component, side, periodic in zip(vector, lattice.shape, lattice.periodic, strict=True):
+        waves = round(component * side)
+        if periodic and abs(component * side - waves) > min(5e-4 * side, 0.1):
+            text = f"{component:g} does not fit a periodic side of {side}, as their product is not whole"
+            raise Fault(f"{text}; change the size, or use {waves}/{side}")
+        fitted.append(waves / side if periodic else component)
+    return tuple(fitted)

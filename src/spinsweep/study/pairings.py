@@ -1,0 +1,121 @@
+"""Values that are each fine, but not together."""
+
+import math
+from typing import TYPE_CHECKING
+
+from spinsweep.study.faults import Fault
+from spinsweep.study.grids import reciprocal
+from spinsweep.study.limits import MAX_POINTS, MAX_ROWS
+from spinsweep.study.settings import Parameters, SizeSettings, scanned_parameters, size_settings
+
+if TYPE_CHECKING:
+    from spinsweep.study.schema import Study
+
+
+def check_pairings(study: "Study") -> None:
+    if study.lattice is None and study.graph is None:
+        raise Fault("the study has no lattice; add one, as in `lattice: {kind: square, sizes: [16]}`, or a graph")
+    if study.lattice and study.graph:
+        raise Fault("both lattice and graph are given; keep one", "graph")
+    _check_one_grid(study)
+    sizes = size_settings(study)
+    _check_extent(study, sizes)
+    grid = list(scanned_parameters(study))
+    for parameters in grid:
+        _check_parameters(study, parameters)
+    disordered = any(parameters.disorder.is_random for parameters in grid)
+    for size in sizes:
+        _check_sweeps(size)
+        _check_samples(size, disordered)
+        _check_geometry(study, size)
+        for kind in dict.fromkeys(parameters.model.kind for parameters in grid):
+            _check_update(kind, size)
+
+
+def _check_one_grid(study: "Study") -> None:
+    both = "both temperatures and betas are given; keep one"
+    if study.temperatures and study.betas:
+        raise Fault(both, "betas")
+    for index, entry in enumerate(study.lattice.sizes if study.lattice else ()):
+        if entry.temperatures and entry.betas:
+            raise Fault(both, "lattice", "sizes", index, "betas")
+
+
+def _check_extent(study: "Study", sizes: list[SizeSettings]) -> None:
+    if not all(size.temperatures or size.betas for size in sizes):
+        raise Fault("the study has no temperatures; add them, as in `temperatures: [2.0, 2.5]`, or betas")
+    scanned = math.prod(map(len, study.scan.values()))
+    if (points := scanned * len(sizes)) > MAX_POINTS:
+        raise Fault(f"with the sizes this makes {points} points, over the limit of {MAX_POINTS}; split it", "scan")
+    if (rows := scanned * sum(len(size.temperatures or size.betas or ()) for size in sizes)) > MAX_ROWS:
+        raise Fault(f"the study has {rows} rows of results, over the limit of {MAX_ROWS}; split it", "temperatures")
+
+
+def _check_parameters(study: "Study", parameters: Parameters) -> None:
+    model, disorder, key = parameters.model, parameters.disorder, parameters.key
+    if model.kind in ("potts", "clock") and model.q is None:
+        raise Fault(f"{model.kind} needs model.q; add the number of states, as in `q: 3`", *key("model.kind"))
+    if model.kind not in ("potts", "clock") and model.q is not None:
+        raise Fault(f"{model.kind} ignores q = {model.q}; remove it, or use potts or clock", *key("model.q"))
+    if model.kind not in ("blume_capel", "heisenberg") and model.anisotropy:
+        text = f"{model.kind} ignores anisotropy = {model.anisotropy:g}; remove it, or use blume_capel or heisenberg"
+        raise Fault(text, *key("model.anisotropy"))
+    if study.graph and len(model.shells) > 1:
+        text = f"{list(model.shells)} is for neighbour shells, and a graph has none; give one number"
+        raise Fault(text, *key("model.coupling"))
+    for name, bonds in (("p", "bimodal"), ("mean", "gaussian")):
+        if (value := getattr(disorder, name)) is not None and disorder.bonds != bonds:
+            text = f"{value:g} is ignored with `bonds: {disorder.bonds}`; remove it, or set `bonds: {bonds}`"
+            raise Fault(text, *key(f"disorder.{name}"))
+    if disorder.vacancies == 1:
+        raise Fault("1 leaves no spins; give a chance below 1", *key("disorder.vacancies"))
+
+
+def _check_update(kind: str, size: SizeSettings) -> None:
+    sampling = size.sampling
+    if (kind, sampling.update) in (("xy", "heat_bath"), ("clock", "swendsen_wang"), ("blume_capel", "swendsen_wang")):
+        others = "metropolis or swendsen_wang" if kind == "xy" else "heat_bath or metropolis"
+        raise Fault(f"{kind} has no {sampling.update} update; use {others}", *size.key("sampling.update"))
+    if sampling.overrelaxation and kind not in ("xy", "heisenberg"):
+        text = f"{kind} ignores overrelaxation = {sampling.overrelaxation}; remove it, or use xy or heisenberg"
+        raise Fault(text, *size.key("sampling.overrelaxation"))
+    if "helicity" in (sampling.target_error or ()) and kind != "xy":
+        raise Fault(f"{kind} has no helicity; choose another target", *size.key("sampling.target_error"), "helicity")
+
+
+def _check_sweeps(size: SizeSettings) -> None:
+    sampling = size.sampling
+    if sampling.sweeps < sampling.measure_every:
+        text = f"{sampling.sweeps} sweeps hold no measurement at measure_every = {sampling.measure_every}"
+        raise Fault(f"{text}; raise sweeps, or lower measure_every", *size.key("sampling.sweeps"))
+    if sampling.tempering_every and len(size.temperatures or size.betas or ()) == 1:
+        text = "tempering needs two or more temperatures, and there is one; add some, or remove this key"
+        raise Fault(text, *size.key("sampling.tempering_every"))
+    if sampling.anneal_from is None:
+        return
+    key = size.key("sampling.anneal_from")
+    if sampling.warmup == 0:
+        raise Fault("annealing is done in the warm-up, and warmup is 0; raise that, or remove this key", *key)
+    if size.temperatures != "auto":
+        coldest = float(size.temperatures[0]) if size.temperatures else reciprocal((size.betas or ())[0])
+        if sampling.anneal_from <= coldest:
+            raise Fault(f"{sampling.anneal_from:g} is not above the lowest temperature, {coldest:g}; raise it", *key)
+
+
+def _check_samples(size: SizeSettings, disordered: bool) -> None:
+    if size.samples > 1 and not disordered:
+        mend = "set disorder.bonds, random_field or vacancies, or use sampling.replicas"
+        raise Fault(f"without disorder all {size.samples} samples are equal; {mend}", *size.key("disorder.samples"))
+    if size.sampling.target_error and disordered:
+        text = "with disorder the errors depend on disorder.samples, not on the sweeps; remove this key"
+        raise Fault(text, *size.key("sampling.target_error"))
+
+
+def _check_geometry(study: "Study", size: SizeSettings) -> None:
+    for name in ("correlation_length", "helicity"):
+        if name in (size.sampling.target_error or ()) and not (study.lattice and any(study.lattice.periodic)):
+            text = f"{name} needs a lattice with a periodic axis; choose another target"
+            raise Fault(text, *size.key("sampling.target_error"), name)
+    for name in ("structure_factor", "structure_factor_every"):
+        if study.graph and getattr(study.measure, name):
+            raise Fault("a graph has no positions, and so no S(k); remove this key", "measure", name)

@@ -1,0 +1,167 @@
+"""A study as its points: one size at one set of model parameters, with nothing left to default."""
+
+import math
+from dataclasses import dataclass, replace
+
+from spinsweep.model.disorder import Disorder
+from spinsweep.model.hamiltonian import Model
+from spinsweep.model.lattice import Lattice
+from spinsweep.study.faults import Fault, under
+from spinsweep.study.geometry import size_label
+from spinsweep.study.grids import reciprocal
+from spinsweep.study.ladder import MAX_RUNGS, auto_ladder
+from spinsweep.study.limits import MAX_ROWS
+from spinsweep.study.order import Order, auto_order, checked_order
+from spinsweep.study.scan import ScanValue
+from spinsweep.study.schema import Study
+from spinsweep.study.settings import (
+    Parameters,
+    SizeSettings,
+    default_update,
+    scanned_parameters,
+    size_settings,
+    structure_factor_every,
+)
+
+_FRUSTRATED = (
+    "the couplings are frustrated, so the order parameter is the uniform magnetization and no crossings are sought; "
+    "set measure.order to choose one"
+)
+_NO_OVERLAPS = "with one replica there are no overlaps, and squared means are biased; set sampling.replicas to 2"
+_SPARSE_LADDER = (
+    f"temperatures: auto stops at {MAX_RUNGS} temperatures, too few for tempering at this size; "
+    "give a narrower range, or use sampling.anneal_from"
+)
+
+
+@dataclass(frozen=True)
+class Sampling:
+    update: str
+    warmup: int
+    sweeps: int
+    measure_every: int
+    replicas: int
+    start: str
+    anneal_from: float | None
+    tempering_every: int | None
+    overrelaxation: int
+    target_error: dict[str, float] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    index: int
+    seed: int
+    scan: dict[str, ScanValue]
+    label: int | str  # L, a shape such as "8x100", or a graph's node count
+    shape: tuple[int, ...]  # in cells; a graph's is (nodes,)
+    model: Model
+    disorder: Disorder | None  # None only if no point of the study has disorder
+    temperatures: tuple[float, ...]  # ascending; inf for β = 0
+    betas: tuple[float, ...]
+    replicas_auto: bool
+    sampling: Sampling
+    order: Order
+    frustrated: bool  # `auto` found no order, so there are no crossings
+    structure_factor_every: int | None
+    warnings: tuple[str, ...]
+
+
+def study_points(study: Study) -> list[Point]:
+    """In the order of the rows: by scanned values, then by size."""
+    with study.source.explained():
+        builder = _Builder(study)
+        points: list[Point] = []
+        rows = 0
+        for parameters in builder.grid:
+            for size in builder.sizes:
+                points.append(builder.point(len(points), parameters, size))
+                rows += len(points[-1].temperatures)
+                if rows > MAX_ROWS:
+                    raise Fault(f"the study has over {MAX_ROWS} rows of results, the limit; split it", "temperatures")
+        return points
+
+
+def auto_replicas(temperatures: int, sites: int, disordered: bool) -> int:
+    """At least two, and as many as fit in the words of 32 chains that those take."""
+    if disordered or sites > 1 << 24:
+        return 2
+    least = max(2, math.ceil(32 / temperatures))
+    return 32 * math.ceil(least * temperatures / 32) // temperatures
+
+
+class _Builder:
+    """Makes points that share their geometries."""
+
+    def __init__(self, study: Study) -> None:
+        self.study, self.graph = study, study.load_graph()
+        self.grid, self.sizes = list(scanned_parameters(study)), size_settings(study)
+        self.disordered = any(parameters.disorder.is_random for parameters in self.grid)
+        self.cell = study.lattice.unit_cell() if study.lattice else None
+        self.periodic = study.lattice.periodic if study.lattice else ()
+        self.lattices: dict[tuple[tuple[int, ...], int], Lattice] = {}
+
+    def lattice(self, shape: tuple[int, ...], shells: int) -> Lattice:
+        assert self.cell is not None
+        if (shape, shells) not in self.lattices:
+            self.lattices[shape, shells] = Lattice(self.cell, shape, self.periodic, shells)
+        return self.lattices[shape, shells]
+
+    def models(self, parameters: Parameters, size: SizeSettings) -> tuple[Model, Model]:
+        """The point's model, and a miniature with the same couplings and parities whose bonds are cheap to list."""
+        given, shells = parameters.model, parameters.model.shells
+        geometry = self.graph or self.lattice(size.shape, len(shells))
+        model = Model(given.kind, geometry, shells, given.field, given.anisotropy, given.q)
+        if self.graph:
+            return model, model
+        even = 6 if len(size.shape) <= 3 else 2
+        small = tuple(min(side, even + side % 2) for side in size.shape)
+        return model, replace(model, geometry=self.lattice(small, len(shells)))
+
+    def disorder(self, parameters: Parameters, size: SizeSettings) -> Disorder | None:
+        given = parameters.disorder.model_dump(exclude_none=True) | {"samples": size.samples}
+        return Disorder(**given) if self.disordered else None
+
+    def point(self, index: int, parameters: Parameters, size: SizeSettings) -> Point:
+        model, miniature = self.models(parameters, size)
+        disorder = self.disorder(parameters, size)
+        dense = True
+        if size.temperatures == "auto":
+            temperatures, dense = auto_ladder(miniature, model.sites, disorder)
+        else:
+            temperatures = size.temperatures or tuple(map(reciprocal, size.betas or ()))
+        asked = self.study.measure.order
+        with under("measure", "order"):
+            order, frustrated = (
+                auto_order(miniature, disorder) if asked == "auto" else (checked_order(asked, model), False)
+            )
+        sampling = _sampling(size, model, len(temperatures), self.disordered)
+        lone = self.disordered and sampling.replicas == 1
+        warnings = {_FRUSTRATED: frustrated, _NO_OVERLAPS: lone, _SPARSE_LADDER: not dense}
+        shape = size.shape or (model.sites,)
+        return Point(
+            index=index,
+            seed=self.study.seed,
+            scan=parameters.scan,
+            label=size_label(shape),
+            shape=shape,
+            model=model,
+            disorder=disorder,
+            temperatures=temperatures,
+            betas=size.betas or tuple(map(reciprocal, temperatures)),
+            replicas_auto=size.sampling.replicas == "auto",
+            sampling=sampling,
+            order=order,
+            frustrated=frustrated,
+            structure_factor_every=structure_factor_every(self.study, size),
+            warnings=tuple(text for text, applies in warnings.items() if applies),
+        )
+
+
+def _sampling(size: SizeSettings, model: Model, temperatures: int, disordered: bool) -> Sampling:
+    values = dict(size.sampling)
+    values["update"] = size.sampling.update or default_update(model.kind)
+    values["tempering_every"] = size.sampling.tempering_every or None
+    if size.sampling.replicas == "auto":
+        values["replicas"] = auto_replicas(temperatures, model.sites, disordered)
+    return Sampling(**values)

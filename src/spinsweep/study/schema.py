@@ -1,0 +1,134 @@
+"""The study: every key, checked, with its identity."""
+
+import hashlib
+import json
+import os
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import Field, PrivateAttr, model_validator
+
+from spinsweep.model.graph import Graph
+from spinsweep.study.examples import find_study
+from spinsweep.study.faults import Fault, Source, under
+from spinsweep.study.geometry import Betas, GraphSection, LatticeSection, Temperatures
+from spinsweep.study.overrides import apply_overrides, nested
+from spinsweep.study.pairings import check_pairings
+from spinsweep.study.reading import read_study_file
+from spinsweep.study.scan import ScanForms, ScanValue, read_scan
+from spinsweep.study.schedule import ScheduleSection
+from spinsweep.study.section import Section, count, reads
+from spinsweep.study.sections import DisorderSection, MeasureSection, ModelSection, SamplingSection
+from spinsweep.study.settings import fixed_values, size_values
+from spinsweep.study.values import read_text
+
+
+class Study(Section):
+    """A model, a lattice or a graph, the temperatures, and how to sample them."""
+
+    name: Annotated[str, reads(read_text)] = Field("study", description="Any text. The default is the file's stem.")
+    seed: Annotated[int, count(0, 2**53 - 1)] = 0
+    model: ModelSection = Field(default_factory=ModelSection)
+    lattice: LatticeSection | None = None
+    graph: GraphSection | None = None
+    disorder: DisorderSection = Field(default_factory=DisorderSection)
+    temperatures: Temperatures = Field(None, description="A range, a list, a number, or auto.")
+    betas: Betas = Field(None, description="Instead of temperatures. 0 is allowed.")
+    scan: Annotated[dict[str, tuple[ScanValue, ...]], reads(read_scan, ScanForms)] = Field(
+        default_factory=dict, description="Grids over model or disorder keys, such as {model.field: [0, 0.1]}."
+    )
+    sampling: SamplingSection = Field(default_factory=SamplingSection)
+    measure: MeasureSection = Field(default_factory=MeasureSection)
+    schedule: ScheduleSection | None = None
+
+    _source: Source = PrivateAttr(default_factory=Source)
+    _graph: Graph | None = PrivateAttr(None)
+
+    def __init__(self, /, **values: Any) -> None:
+        with Source().explained():
+            super().__init__(**values)
+
+    # Without this mark pydantic would validate through __init__, and a fault would lose its key.
+    __init__.__pydantic_base_init__ = True  # type: ignore[attr-defined]
+
+    @classmethod
+    def from_file(cls, path: str | os.PathLike[str], overrides: Sequence[str] = ()) -> Self:
+        """Reads a YAML or JSON file, or the example of that name. Each override is `KEY=VALUE`."""
+        file = find_study(path)
+        values, source = read_study_file(file)
+        with source.explained():
+            values = nested(values)
+        source = apply_overrides(values, overrides, source)
+        with source.explained():
+            study = cls.model_validate(values)
+        changes: dict[str, Any] = {} if "name" in study.model_fields_set else {"name": _printable(file.stem)}
+        if study.graph:
+            located = file.absolute().parent / os.path.expanduser(study.graph.file)  # noqa: PTH111 (never raises)
+            changes["graph"] = study.graph.model_copy(update={"file": str(located)})
+        study = study.model_copy(update=changes)
+        study._source = source
+        return study
+
+    @classmethod
+    def from_resolved(cls, values: Mapping[str, Any], graph: Graph | None = None) -> Self:
+        """The study that gave `resolved()`, with the graph that it had read."""
+        study = cls(**values)
+        study._graph = graph
+        return study
+
+    def resolved(self) -> dict[str, Any]:
+        """Plain values for JSON, with grids written out. The order of the keys under `scan` matters."""
+        values = self.model_dump(mode="json", exclude_none=True)
+        if self.lattice:
+            sizes = values["lattice"]["sizes"]
+            values["lattice"]["sizes"] = [entry["size"] if len(entry) == 1 else entry for entry in sizes]
+        return values
+
+    def load_graph(self) -> Graph | None:
+        """The file is read once, so a study does not change while it runs."""
+        if self.graph and self._graph is None:
+            from spinsweep.model.formats import read_graph
+
+            with self._source.explained(), under("graph", "file"):
+                self._graph = read_graph(Path(self.graph.file), self.graph.format, self.graph.sign, self.graph.repeats)
+        return self._graph
+
+    @property
+    def source(self) -> Source:
+        """`source.error(text, "sampling.update")` is an InputError that gives the key's file and line."""
+        return self._source
+
+    @property
+    def identity(self) -> str:
+        """A hash of the resolved values and the graph's content, without name, schedule or paths."""
+        values = [fixed_values(self), list(size_values(self).items())]
+        return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
+
+    @property
+    def safe_name(self) -> str:
+        """The name as one harmless part of a path, on any system."""
+        name = re.sub(r"[^\w.-]+|\.{2,}", "-", unicodedata.normalize("NFC", self.name))
+        name = name.encode()[:80].decode(errors="ignore").strip(".-") or "study"
+        return f"_{name}" if re.match(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)", name) else name
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Study) and self.resolved() == other.resolved()
+
+    @classmethod
+    def tidied(cls, given: Any) -> dict[str, Any]:
+        if not isinstance(given, Mapping):
+            raise Fault("a study is a mapping; write lines of `key: value`")
+        return super().tidied({key: value for key, value in nested(given).items() if key != "$schema"})
+
+    @model_validator(mode="after")
+    def _holds_together(self) -> Self:
+        check_pairings(self)
+        return self
+
+
+def _printable(stem: str) -> str:
+    """A file name may hold bytes that are not text."""
+    return stem.encode(errors="replace").decode()

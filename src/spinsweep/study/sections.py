@@ -1,0 +1,155 @@
+"""The sections of a study that say what is simulated and how. The descriptions appear in editors and forms."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from spinsweep.model.cell import MAX_DIMENSION, MAX_SHELLS
+from spinsweep.study.faults import Fault, plain_word, shown, suggestion, under
+from spinsweep.study.limits import MAX_REPLICAS, MAX_SAMPLES, MAX_SWEEPS, MAX_WAVEVECTORS
+from spinsweep.study.section import Section, choice, count, reads, real
+from spinsweep.study.values import (
+    is_list,
+    is_off,
+    read_choice,
+    read_count,
+    read_flag,
+    read_list,
+    read_positive,
+    read_real,
+    read_word,
+)
+
+ModelKind = Literal["ising", "potts", "clock", "blume_capel", "xy", "heisenberg"]
+RandomBonds = Literal["none", "bimodal", "gaussian"]
+Update = Literal["heat_bath", "metropolis", "swendsen_wang"]
+Start = Literal["random", "ordered"]
+Wavevectors = tuple[tuple[float, ...], ...]
+
+TARGETS = (
+    *("energy", "specific_heat", "magnetization", "uniform_susceptibility", "order_parameter", "m2", "m4"),
+    *("susceptibility", "binder", "correlation_length", "tau_energy", "tau_order", "helicity"),
+)
+
+
+def _read_coupling(value: Any) -> float | tuple[float, ...]:
+    shells = read_list(value, read_real, MAX_SHELLS)
+    return shells if len(shells) > 1 else shells[0]
+
+
+class ModelSection(Section):
+    """The spins and their Hamiltonian."""
+
+    model_config = {"title": "Model"}
+    main_key = "kind"
+
+    kind: Annotated[ModelKind, choice(ModelKind)] = "ising"
+    q: Annotated[int | None, count(2, 128)] = Field(None, description="States, for potts and clock: 2 to 128.")
+    coupling: Annotated[float | tuple[float, ...], reads(_read_coupling)] = Field(
+        1.0, description="J, or [J1, J2, ...] by neighbour shell. On a graph it multiplies the weights."
+    )
+    field: Annotated[float, real()] = Field(0.0, description="The uniform field h.")
+    anisotropy: Annotated[float, real()] = Field(0.0, description="D, for blume_capel and heisenberg.")
+
+    @property
+    def shells(self) -> tuple[float, ...]:
+        return self.coupling if isinstance(self.coupling, tuple) else (self.coupling,)
+
+
+Samples = Annotated[int, count(1, MAX_SAMPLES)]
+
+
+class DisorderSection(Section):
+    """Quenched randomness."""
+
+    model_config = {"title": "Disorder"}
+    main_key = "bonds"
+
+    bonds: Annotated[RandomBonds, choice(RandomBonds)] = "none"
+    p: Annotated[float | None, real(0, 1)] = Field(None, description="Bimodal bonds: the chance of -J (0.5).")
+    mean: Annotated[float | None, real()] = Field(None, description="Gaussian bonds: their mean (0); J is the width.")
+    random_field: Annotated[float, real(0)] = Field(0.0, description="The width of a Gaussian field on each site.")
+    vacancies: Annotated[float, real(0, 1)] = Field(0.0, description="Each site's chance of being empty.")
+    samples: Samples = Field(1, description="How many samples of the disorder to average over.")
+
+    @property
+    def is_random(self) -> bool:
+        return self.bonds != "none" or self.random_field > 0 or self.vacancies > 0
+
+
+def _read_replicas(value: Any) -> int | str:
+    return "auto" if read_word(value) == "auto" else read_count(value, 1, MAX_REPLICAS)
+
+
+def _read_tempering(value: Any) -> int:
+    return 0 if is_off(value) else read_count(value, 0, MAX_SWEEPS)
+
+
+def _read_targets(value: Any) -> dict[str, float] | None:
+    if is_off(value):
+        return None
+    if not isinstance(value, Mapping):
+        raise Fault(f"{shown(value)} names no observable; write it like {{binder: 0.001}}")
+    targets = {}
+    for spelling, error in value.items():
+        with under(name := plain_word(spelling)):
+            if name not in TARGETS:
+                raise Fault(f"no observable of this name can be a target; {suggestion(name, TARGETS)}")
+            if name in targets:
+                raise Fault("this key is given twice; remove one")
+            targets[name] = read_positive(error)
+    return dict(sorted(targets.items()))
+
+
+class SamplingSection(Section):
+    """How the chains run."""
+
+    model_config = {"title": "Sampling"}
+
+    update: Annotated[Update | None, choice(Update)] = Field(
+        None, description="The default is heat_bath, and metropolis for xy."
+    )
+    warmup: Annotated[int, count(0, MAX_SWEEPS)] = Field(1000, description="Sweeps discarded.")
+    sweeps: Annotated[int, count(1, MAX_SWEEPS)] = Field(10_000, description="Sweeps measured, after the warm-up.")
+    measure_every: Annotated[int, count(1, MAX_SWEEPS)] = Field(10, description="Sweeps between measurements.")
+    replicas: Annotated[Literal["auto"] | int, reads(_read_replicas)] = Field(
+        "auto", description="Independent chains for each temperature and sample."
+    )
+    start: Annotated[Start, choice(Start)] = "random"
+    anneal_from: Annotated[float | None, reads(lambda value: None if is_off(value) else read_positive(value))] = Field(
+        None, description="The warm-up cools from this temperature."
+    )
+    tempering_every: Annotated[int | None, reads(_read_tempering)] = Field(
+        None, description="Sweeps between replica exchanges; 0 is off. Off by default, but for `temperatures: auto`."
+    )
+    overrelaxation: Annotated[int, reads(lambda value: 0 if is_off(value) else read_count(value, 0, 1000))] = Field(
+        0, description="Extra microcanonical sweeps for each sweep of xy or heisenberg."
+    )
+    target_error: Annotated[dict[str, float] | None, reads(_read_targets)] = Field(
+        None, description="Such as {binder: 0.001}: stop once reached and converged; sweeps is then the cap."
+    )
+
+
+def _read_order(value: Any) -> str | Wavevectors:
+    if isinstance(value, str) and value[:1].isalpha():
+        return read_choice(value, ("auto", "uniform", "staggered"))
+    if not (is_list(value) and any(is_list(item) for item in value[: MAX_WAVEVECTORS + 1])):
+        return (read_list(value, read_real, MAX_DIMENSION),)
+    return read_list(value, lambda vector: read_list(vector, read_real, MAX_DIMENSION), MAX_WAVEVECTORS)
+
+
+class MeasureSection(Section):
+    """What is measured beyond the energy and the magnetization."""
+
+    model_config = {"title": "Measure"}
+
+    order: Annotated[Literal["auto", "uniform", "staggered"] | Wavevectors, reads(_read_order)] = Field(
+        "auto", description="The order parameter: a name, or wavevectors in reciprocal cell units."
+    )
+    structure_factor: Annotated[bool | None, reads(read_flag)] = Field(
+        None, description="Measure S(k) and G(r). On by default for lattices of up to 2^24 sites."
+    )
+    structure_factor_every: Annotated[int | None, count(1, MAX_SWEEPS)] = Field(
+        None, description="Sweeps between measurements of S(k) (1000)."
+    )

@@ -1,0 +1,126 @@
+"""What a study says for one size and one set of scanned values, with every default filled in."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+from spinsweep.study.faults import Key
+from spinsweep.study.geometry import Size
+from spinsweep.study.scan import ScanValue
+from spinsweep.study.sections import DisorderSection, ModelSection, SamplingSection
+
+if TYPE_CHECKING:
+    from spinsweep.study.schema import Study
+
+AUTO_TEMPERING_EVERY = 5
+STRUCTURE_FACTOR_EVERY = 1000
+
+
+@dataclass(frozen=True)
+class Parameters:
+    """The model and the disorder at one set of scanned values."""
+
+    scan: dict[str, ScanValue]
+    model: ModelSection
+    disorder: DisorderSection
+
+    def key(self, name: str) -> Key:
+        """Where the study gives the dotted key `name`."""
+        return ("scan", name) if name in self.scan else (name,)
+
+
+@dataclass(frozen=True)
+class SizeSettings:
+    """One size with the study's settings, under any of its own. A graph is one size with an empty shape."""
+
+    index: int
+    shape: tuple[int, ...]
+    temperatures: tuple[float, ...] | Literal["auto"] | None
+    betas: tuple[float, ...] | None
+    sampling: SamplingSection
+    samples: int
+    own: frozenset[str]  # the dotted keys that this size gives itself
+
+    def key(self, name: str) -> Key:
+        """Where the study gives the dotted key `name` for this size."""
+        return ("lattice", "sizes", self.index, name) if name in self.own else (name,)
+
+    def values(self) -> dict[str, Any]:
+        sampling = {f"sampling.{key}": value for key, value in self.sampling}
+        return {"temperatures": self.temperatures, "betas": self.betas, **sampling, "disorder.samples": self.samples}
+
+
+def scanned_parameters(study: "Study") -> Iterator[Parameters]:
+    """The product of the scan's grids, the last one fastest."""
+    for values in itertools.product(*study.scan.values()):
+        scan = dict(zip(study.scan, values, strict=True))
+        changes: dict[str, dict[str, ScanValue]] = {"model": {}, "disorder": {}}
+        for key, value in scan.items():
+            section, name = key.split(".")
+            changes[section][name] = value
+        model = study.model.model_copy(update=changes["model"])
+        yield Parameters(scan, model, study.disorder.model_copy(update=changes["disorder"]))
+
+
+def size_settings(study: "Study") -> list[SizeSettings]:
+    if study.lattice is None:
+        return [_settings(study, 0, (), Size(size=1))]
+    sizes = zip(study.lattice.shapes, study.lattice.sizes, strict=True)
+    return [_settings(study, index, shape, entry) for index, (shape, entry) in enumerate(sizes)]
+
+
+def default_update(kind: str) -> str:
+    return "metropolis" if kind == "xy" else "heat_bath"
+
+
+def _settings(study: "Study", index: int, shape: tuple[int, ...], entry: Size) -> SizeSettings:
+    grid = entry if entry.temperatures or entry.betas else study
+    sampling = study.sampling.model_copy(update=entry.sampling)
+    defaults: dict[str, Any] = {}
+    if sampling.tempering_every is None:
+        defaults["tempering_every"] = AUTO_TEMPERING_EVERY if grid.temperatures == "auto" else 0
+    if sampling.update is None and "model.kind" not in study.scan:
+        defaults["update"] = default_update(study.model.kind)
+    own = {f"sampling.{key}" for key in entry.sampling or ()}
+    own |= {"temperatures", "betas"} if grid is entry else set()
+    own |= {"disorder.samples"} if entry.disorder else set()
+    samples = (entry.disorder or study.disorder).samples
+    return SizeSettings(
+        index, shape, grid.temperatures, grid.betas, sampling.model_copy(update=defaults), samples, frozenset(own)
+    )
+
+
+def fixed_values(study: "Study") -> dict[str, Any]:
+    """By dotted key, the values that all sizes share and that can change a result."""
+    values: dict[str, Any] = {"seed": study.seed, "scan": list(study.scan.items())}
+    for name in ("model", "disorder", "measure"):
+        values |= {f"{name}.{key}": value for key, value in getattr(study, name)}
+    values["disorder.p"] = 0.5 if study.disorder.p is None else study.disorder.p
+    values["disorder.mean"] = study.disorder.mean or 0.0
+    if lattice := study.lattice:
+        values["lattice.kind"], values["lattice.dimension"] = lattice.kind, lattice.axes
+        values["lattice.boundary"] = ["periodic" if periodic else "open" for periodic in lattice.periodic]
+        values["lattice.cell"] = lattice.cell and lattice.cell.model_dump()
+    if graph := study.load_graph():
+        values["graph"] = graph.labelled_identity
+    by_size = ("disorder.samples", "measure.structure_factor", "measure.structure_factor_every")
+    return {key: value for key, value in values.items() if key not in study.scan and key not in by_size}
+
+
+def size_values(study: "Study") -> dict[tuple[int, ...], dict[str, Any]]:
+    """For each shape, by dotted key, the values that may differ between sizes."""
+    return {
+        size.shape: size.values() | {"measure.structure_factor": structure_factor_every(study, size)}
+        for size in size_settings(study)
+    }
+
+
+def structure_factor_every(study: "Study", size: SizeSettings) -> int | None:
+    measure = study.measure
+    if study.lattice is None or measure.structure_factor is False:
+        return None
+    asked = measure.structure_factor or measure.structure_factor_every
+    if not asked and study.lattice.sites(size.shape) > 1 << 24:
+        return None
+    return measure.structure_factor_every or STRUCTURE_FACTOR_EVERY
