@@ -1,1 +1,53 @@
 """Monte Carlo studies of lattice spin models on any GPU."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from spinsweep.errors import ArchiveError, DeviceError, InputError, SpinsweepError, TimeLimitReached
+
+if TYPE_CHECKING:
+    from spinsweep import gpu
+    from spinsweep.archive.reading import Archive, open_archive
+    from spinsweep.model.hamiltonian import IsingModel
+    from spinsweep.running import run
+    from spinsweep.sampling.sampler import Sampler
+    from spinsweep.study import Study
+
+__all__ = [
+    "Archive",
+    "ArchiveError",
+    "DeviceError",
+    "InputError",
+    "IsingModel",
+    "Sampler",
+    "SpinsweepError",
+    "Study",
+    "TimeLimitReached",
+    "gpu",
+    "open_archive",
+    "run",
+]
+
+# Each is imported on first use, which keeps the command line quick.
+_HOMES = {
+    "Archive": "archive.reading",
+    "IsingModel": "model.hamiltonian",
+    "Sampler": "sampling.sampler",
+    "Study": "study",
+    "open_archive": "archive.reading",
+    "run": "running",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "gpu":
+        return import_module("spinsweep.gpu")
+    if name == "__version__":
+        return import_module("spinsweep.provenance").version("spinsweep")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'spinsweep' has no attribute {name!r}")
+    return getattr(import_module(f"spinsweep.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

@@ -4,10 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from spinsweep.analysis.summary import summarise
 from spinsweep.archive import parts, writing
 from spinsweep.archive.workspace import Workspace, hold_workspace
 from spinsweep.options import Observer, Options
-from spinsweep.preflight import check_run, output_path
+from spinsweep.preflight import check_extension, is_up_to_date, output_path
+from spinsweep.sampling.pooling import pool, pool_spectra, target_missed
 from spinsweep.study import Study
 from spinsweep.study.plan import Job, Plan, make_plan
 from spinsweep.sweeping import Run
@@ -25,9 +27,6 @@ def sweep(job: Job, run: Run) -> Path:
 
 def reduce(jobs: Sequence[Job], workspace: Workspace) -> Path:
     """Pools one point's jobs, and estimates its observables."""
-    from spinsweep.analysis.summary import summarise
-    from spinsweep.sampling.pooling import pool, target_missed
-
     records = [workspace.record(job) for job in jobs]
     data = pool(jobs, records)
     missed = any(target_missed(job, record) for job, record in zip(jobs, records, strict=True))
@@ -36,8 +35,6 @@ def reduce(jobs: Sequence[Job], workspace: Workspace) -> Path:
 
 def fourier(jobs: Sequence[Job], workspace: Workspace) -> Path:
     """Pools the spectra of one point's jobs, from which S(k) and G(r) follow."""
-    from spinsweep.sampling.pooling import pool_spectra
-
     spectra = pool_spectra(jobs, [workspace.record(job) for job in jobs])
     return parts.write_spectra(workspace.spectra(jobs[0].point), spectra)
 
@@ -64,10 +61,15 @@ def run_steps(study: Study, options: Options, steps: Steps | None = None, observ
     """Runs or resumes a study, and returns its archive's path."""
     steps, observer = steps or Steps(), observer or Observer()
     output = output_path(study, options)
-    plan = steps.build(study)
-    if check_run(plan, options, observer):
+    if is_up_to_date(study, options):
+        observer.note(f"{output} is up to date.")
         return output
+    check_extension(study, options)
     with hold_workspace(output, study.identity) as workspace:
+        is_up_to_date(study, options)  # refuses what another writer has put there since the first look
+        plan = steps.build(study)
+        if description := getattr(plan.points[0].model.geometry, "description", None):
+            observer.note(description)
         run = Run(plan, options, workspace, observer)
         unfinished = run.resume()
         if unfinished and steps.sweep_elsewhere:

@@ -1,1 +1,1 @@
-"""Archives."""
+"""Archives and checkpoints: HDF5 writing, reading and verification."""

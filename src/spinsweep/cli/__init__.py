@@ -1,1 +1,65 @@
-"""The command line."""
+"""The command line. Each command's module imports its heavy parts only when it runs."""
+
+import io
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Annotated, NoReturn
+
+import typer
+
+from spinsweep.cli.console import say
+from spinsweep.errors import InputError, SpinsweepError, TimeLimitReached
+
+COMMANDS = "run show report check init devices selftest verify reproduce serve worker bench"
+
+app = typer.Typer(
+    help="Monte Carlo studies of lattice spin models on any GPU. To begin: spinsweep run quickstart",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+for _name in COMMANDS.split():
+    try:
+        app.command(_name)(getattr(import_module(f"spinsweep.cli.{_name}"), _name))
+    except ModuleNotFoundError:
+        pass
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from spinsweep.provenance import version
+
+        print(f"spinsweep {version('spinsweep')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    """Exit codes: 0 done, 1 failed, 2 bad input, 3 stopped at the time limit."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every console has Greek letters
+    try:
+        app(args=arguments, prog_name="spinsweep")
+    except TimeLimitReached as stop:
+        _end(str(stop), 3)
+    except SpinsweepError as error:
+        _end(f"Error: {error}", 2 if isinstance(error, InputError) else 1)
+    except MemoryError as error:
+        _end(f"Error: the host ran out of memory. {error}", 1)
+    sys.exit(0)
+
+
+def _end(message: str, code: int) -> NoReturn:
+    say(message)
+    sys.exit(code)

@@ -1,0 +1,138 @@
+"""Sealed HDF5 files: each says what it is, has a format version, and carries the digest of its content.
+
+HDF5 is handed Python streams, never paths. So it takes no file locks and shares no state with another reader in
+this process, and it never sees a write fail, which can crash it.
+"""
+
+import io
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import h5py
+
+from spinsweep.archive.digest import content_digest
+from spinsweep.archive.files import replacing
+from spinsweep.errors import ArchiveError, SpinsweepError
+from spinsweep.interrupts import HeldSignals
+
+FORMAT_VERSION = 1
+LAYOUT = ("v108", "v108")  # the oldest in which HDF5 checksums its own structures; every HDF5 since 2008 reads it
+SIGNATURE = b"\x89HDF\r\n\x1a\n"
+# What h5py raises, by the place where HDF5 or we meet the damage.
+DAMAGE = (OSError, KeyError, ValueError, TypeError, RuntimeError, OverflowError, IndexError, AttributeError)
+
+
+class _Shield(io.RawIOBase):
+    """Keeps the first failure of a stream for later, and from then on only pretends to write."""
+
+    def __init__(self, stream: BinaryIO) -> None:
+        self.stream = stream
+        self.failure: OSError | None = None
+
+    def _attempt(self, method: str, *arguments: Any) -> Any:
+        try:
+            return 0 if self.failure else getattr(self.stream, method)(*arguments)
+        except OSError as error:
+            self.failure = error
+            return 0
+
+    def readinto(self, buffer: Any) -> Any:
+        return self._attempt("readinto", buffer)
+
+    def write(self, data: Any) -> int:
+        self._attempt("write", data)
+        return len(data)
+
+    def seek(self, offset: int, whence: int = 0) -> Any:
+        return self._attempt("seek", offset, whence)
+
+    def truncate(self, size: int | None = None) -> Any:
+        return self._attempt("truncate", size)
+
+    def flush(self) -> None:
+        """`replacing` flushes, once."""
+
+
+@contextmanager
+def creating(path: Path, kind: str, temporary: Path | None = None) -> Iterator[h5py.File]:
+    """Writes and seals a file of this kind, which appears whole or not at all."""
+    # A signal's exception, raised inside the stream, would reach HDF5 as a failed write.
+    with HeldSignals(), replacing(path, temporary or path.with_suffix(".part")) as stream:
+        shield = _Shield(stream)
+        try:
+            with h5py.File(shield, "w", libver=LAYOUT) as file:
+                file.attrs["format"] = f"spinsweep {kind}"
+                file.attrs["format_version"] = FORMAT_VERSION
+                yield file
+                if not shield.failure:
+                    file.attrs["digest"] = content_digest(file)
+        finally:
+            if shield.failure:
+                raise shield.failure
+
+
+@contextmanager
+def opening(path: Path, kind: str, *, verify: bool = False) -> Iterator[h5py.File]:
+    """Reads a file of this kind. Whatever is wrong with it, on opening or later, is an ArchiveError."""
+    with _open_stream(path, kind) as stream:
+        if stream.read(len(SIGNATURE)) != SIGNATURE:
+            raise ArchiveError(f"{path} is not a spinsweep {kind}: it is not an HDF5 file.")
+        try:
+            with h5py.File(stream, "r") as file:
+                _check_format(file, path, kind)
+                if verify and content_digest(file) != file.attrs["digest"]:
+                    raise DamagedError(f"{path} is damaged: its content no longer matches its digest.")
+                yield file
+        except SpinsweepError:
+            raise
+        except DAMAGE as error:
+            if "truncated file" in str(error):
+                raise DamagedError(f"{path} is cut short, at {path.stat().st_size:,} bytes.") from None
+            raise DamagedError(f"{path} is damaged or cut short: {error}") from error
+
+
+class DamagedError(ArchiveError):
+    """The file was one of ours, and is no longer as it was written."""
+
+
+def _open_stream(path: Path, kind: str) -> BinaryIO:
+    try:
+        if path.exists() and not path.is_file():
+            raise ArchiveError(f"{path} is not a spinsweep {kind}: it is not a file.")
+        return path.open("rb")
+    except OSError as error:
+        raise ArchiveError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def _check_format(file: h5py.File, path: Path, kind: str) -> None:
+    if (found := str(file.attrs.get("format", ""))) != f"spinsweep {kind}":
+        what = f"a {found}" if found.startswith("spinsweep ") else "an HDF5 file of some other program"
+        raise ArchiveError(f"{path} is not a spinsweep {kind}: it is {what}.")
+    if (version := int(file.attrs["format_version"])) > FORMAT_VERSION:
+        raise ArchiveError(
+            f"{path} has format version {version}, newer than the {FORMAT_VERSION} that this release reads. "
+            "Upgrade spinsweep."
+        )
+
+
+def put_json(item: Any, name: str, value: Any) -> None:
+    """Strict JSON in an attribute."""
+    item.attrs[name] = json.dumps(strict(value), allow_nan=False)
+
+
+def get_json(item: Any, name: str) -> Any:
+    return json.loads(item.attrs[name])
+
+
+def strict(value: Any) -> Any:
+    """Plain Python values, with None for a number that is not finite."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {key: strict(element) for key, element in value.items()}
+    if isinstance(value, list | tuple):
+        return [strict(element) for element in value]
+    return None if isinstance(value, float) and not abs(value) < float("inf") else value

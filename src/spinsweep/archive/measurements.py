@@ -1,0 +1,57 @@
+"""A point's pooled measurements in an HDF5 group: all that the analysis needs, to be done again."""
+
+from dataclasses import fields
+from typing import Any
+
+import h5py
+import numpy as np
+
+from spinsweep.analysis.data import HISTOGRAM_SUMS, Histograms, PointData
+from spinsweep.archive.variables import get_arrays, put_variables
+
+DIMENSIONS = {
+    "betas": ("temperature",),
+    "bins": ("group", "bin", "temperature", "moment"),
+    "bin_length": ("group", "bin"),
+    "group_chains": ("group",),
+    "series": ("chain", "time", "temperature", "quantity"),
+    "chain_means": ("sample", "replica", "temperature", "moment"),
+    "overlap_histogram": ("temperature", "overlap_cell"),
+    "acceptance": ("temperature",),
+    "swap_rate": ("temperature",),
+    "min_energy": ("temperature",),
+    "sample_min_energy": ("sample",),
+}
+
+
+def put_measurements(group: h5py.Group, data: PointData, temperatures: Any) -> None:
+    """Arrays become datasets, and numbers attributes; what is None is left out."""
+    variables: dict[str, Any] = {
+        "temperature": (("temperature",), np.array(temperatures, float)),
+        "moment": (("moment",), data.moments),
+        "quantity": (("quantity",), ["energy", "order"]),
+    }
+    for field in fields(data):
+        value = getattr(data, field.name)
+        if isinstance(value, Histograms):
+            variables["sum"] = (("sum",), HISTOGRAM_SUMS)
+            variables["histogram_start"] = (("temperature",), value.start)
+            variables["histogram_width"] = (("temperature",), value.width)
+            variables["histogram_sums"] = (("block", "temperature", "cell", "sum"), value.sums)
+        elif isinstance(value, np.ndarray):
+            variables[field.name] = (DIMENSIONS[field.name], value)
+        elif value is not None and field.name != "moments":
+            group.attrs[field.name] = value
+    put_variables(group, variables)
+
+
+def get_measurements(group: h5py.Group) -> PointData:
+    stored: dict[str, Any] = {
+        **{name: np.asarray(value).item() for name, value in group.attrs.items()},
+        **get_arrays(group),
+    }
+    stored["moments"] = tuple(stored["moment"].tolist())
+    if "histogram_sums" in stored:
+        stored["histograms"] = Histograms(*(stored[f"histogram_{part}"] for part in ("start", "width", "sums")))
+    values: dict[str, Any] = {field.name: stored.get(field.name) for field in fields(PointData)}
+    return PointData(**values)

@@ -1,0 +1,92 @@
+"""What an archive says of each point, and how a reader picks one."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from spinsweep.archive.hdf import strict
+from spinsweep.errors import InputError
+
+Size = int | str | Sequence[int] | None
+Scan = Mapping[str, Any] | None
+
+
+@dataclass(frozen=True)
+class StoredPoint:
+    index: int
+    label: int | str  # L, a shape such as "8x100", or a graph's node count
+    shape: list[int]
+    sites: int
+    scan: dict[str, Any]
+    temperatures: list[float]
+    betas: list[float]
+    samples: int
+    replicas: int
+    warnings: list[str]
+    advice: list[str]  # for each temperature: why it has not converged and what to change, or ""
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> Self:
+        temperatures = [math.inf if value is None else value for value in fields["temperatures"]]
+        return cls(**{**fields, "temperatures": temperatures})
+
+    @property
+    def name(self) -> str:
+        return point_name(self.label, self.scan)
+
+
+def point_name(label: int | str, scan: Mapping[str, Any]) -> str:
+    return ", ".join(filter(None, [f"L = {label}", scan_name(scan)]))
+
+
+def scan_name(scan: Mapping[str, Any]) -> str:
+    return ", ".join(f"{key} = {value_text(value)}" for key, value in scan.items())
+
+
+def value_text(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.12g}"
+    return value if isinstance(value, str) else json.dumps(strict(value))
+
+
+def choose_point(points: Sequence[StoredPoint], size: Size, scan: Scan) -> StoredPoint:
+    """The one point of this size and these scan values, either of which may be left out where there is no choice."""
+    chosen = [point for point in points if size is None or _has_size(point, size)]
+    if not chosen:
+        raise InputError(f"size: {size!r} is not in this archive; use one of {_listed(p.label for p in points)}")
+    if not isinstance(scan, Mapping | None):
+        raise InputError(f"scan: {scan!r} is not a mapping; give one such as {points[0].scan}")
+    for key, value in (scan or {}).items():
+        if key not in points[0].scan:
+            raise InputError(f"scan: {key!r} was not scanned; the study scans {_listed(points[0].scan) or 'nothing'}")
+        chosen = [point for point in chosen if _same(point.scan[key], value)]
+        if not chosen:
+            values = _listed(value_text(point.scan[key]) for point in points)
+            raise InputError(f"scan: {key} = {value!r} is not in this archive; use one of {values}")
+    if len({point.label for point in chosen}) > 1:
+        raise InputError(f"size: this archive has several; give one of {_listed(point.label for point in chosen)}")
+    if len(chosen) > 1:
+        raise InputError(f"scan: this archive has several values; give one, such as scan={chosen[0].scan}")
+    return chosen[0]
+
+
+def _has_size(point: StoredPoint, size: Any) -> bool:
+    size = strict(size)
+    return size in (point.label, str(point.label), point.shape, "x".join(map(str, point.shape)))
+
+
+def _same(stored: Any, asked: Any) -> bool:
+    asked = strict(asked)
+    try:  # 0.3 is meant to find 0.1 + 0.2, and 1 to find [1]
+        first, second = np.ravel(np.asarray(stored, float)), np.ravel(np.asarray(asked, float))
+        return first.shape == second.shape and np.allclose(first, second, rtol=1e-11, atol=0)
+    except (TypeError, ValueError):
+        return bool(asked in (stored, value_text(stored)))
+
+
+def _listed(values: Any) -> str:
+    return ", ".join(map(str, dict.fromkeys(values)))

@@ -1,0 +1,186 @@
+"""An archive's Python face. Results are read on opening, and larger data when asked for; no file stays open."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import h5py
+
+from spinsweep.archive.checkpoint import LazyRecord
+from spinsweep.archive.grid import to_rows
+from spinsweep.archive.hdf import get_json, opening
+from spinsweep.archive.measurements import get_measurements
+from spinsweep.archive.points import Scan, Size, StoredPoint, choose_point
+from spinsweep.archive.table import gather_warnings
+from spinsweep.archive.variables import get_array, get_arrays, get_variables, to_dataset
+from spinsweep.errors import ArchiveError, InputError
+
+if TYPE_CHECKING:
+    import xarray
+
+    from spinsweep.analysis.data import PointData
+    from spinsweep.study import Study
+    from spinsweep.study.plan import Job, Plan
+
+__all__ = ["Archive", "open_archive"]
+
+LATTICE_ARRAYS = ("cells", "periodic", "vectors", "reciprocal", "basis")
+
+
+def open_archive(path: str | os.PathLike[str]) -> "Archive":
+    """Opens an archive to read. It needs no device, and does not disturb a run that writes to the same path."""
+    return Archive(path)
+
+
+class Archive:
+    """A finished study. Methods take `size` and `scan`, which may be left out where there is one choice."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        given = Path(path).expanduser()
+        self.path = given.absolute()
+        if not given.exists() and given.with_name(given.name + ".work").is_dir():
+            raise ArchiveError(f"{given} is not written yet. If its run has stopped, repeat the command to resume it.")
+        with opening(given, "archive") as file:
+            self.format_version, self.sampler_version = (
+                int(file.attrs[name]) for name in ("format_version", "sampler_version")
+            )
+            self.name, self.identity, self.digest, self.state_digest = (
+                str(file.attrs[name]) for name in ("name", "study_identity", "digest", "state_digest")
+            )
+            self.resolved: dict[str, Any] = get_json(file, "study")
+            self.provenance: dict[str, Any] = get_json(file, "provenance")
+            self.critical: list[dict[str, Any]] = get_json(file, "critical")
+            self.critical_notes: list[str] = get_json(file, "critical_notes")
+            self.points = list(map(StoredPoint.from_json, get_json(file["points"], "points")))
+            summary = file["summary"]
+            self._axes = {name: get_array(summary[name]) for name in ("L", "temperature", *self.points[0].scan)}
+            self._betas = get_array(summary["beta"])
+            self._values = {name: get_array(summary[name]) for name in get_json(summary, "observables")}
+            self.rows = to_rows(self.points, self._values)
+        self.warnings = gather_warnings((point.label, point.scan, point.warnings) for point in self.points)
+
+    def __repr__(self) -> str:
+        return f"<Archive {str(self.path)!r}: {len(self.points)} points, {len(self.rows)} rows>"
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    @cached_property
+    def summary(self) -> "xarray.Dataset":
+        """Every observable over L, temperature and the scan axes; NaN where not run."""
+        values = to_dataset({name: (tuple(self._axes), array) for name, array in self._values.items()})
+        return values.assign_coords({**self._axes, "beta": ("temperature", self._betas)})
+
+    @cached_property
+    def study(self) -> "Study":
+        """The study that was run, with its graph from the archive."""
+        from spinsweep.model.graph import Graph
+        from spinsweep.study import Study
+
+        with self._group("/") as file:
+            graph = Graph.from_arrays(get_arrays(file["graph"])) if "graph" in file else None
+        return Study.from_resolved(self.resolved, graph)
+
+    def verify(self) -> None:
+        """Raises an ArchiveError unless every value and attribute is as it was written."""
+        with self._group("/", verify=True):
+            pass
+
+    def structure_factor(self, size: Size = None, scan: Scan = None, zones: int = 1) -> "xarray.DataArray":
+        """(temperature, k...): ⟨|Σ s exp(-ik·r)|²⟩/N at true positions, in FFT order over `zones` reciprocal cells."""
+        from spinsweep.archive.spatial import structure_factor
+
+        return structure_factor(self._fourier(size, scan), zones)
+
+    def correlation(self, size: Size = None, scan: Scan = None) -> "xarray.DataArray":
+        """(temperature, r...): ⟨s(0) s(r)⟩, with two sublattice axes after temperature if there is a basis."""
+        from spinsweep.archive.spatial import correlation
+
+        return correlation(self._fourier(size, scan))
+
+    def states(
+        self,
+        size: Size = None,
+        scan: Scan = None,
+        which: Literal["final", "lowest"] = "final",
+        *,
+        sample: int | None = None,
+        replica: int | None = None,
+    ) -> "xarray.DataArray":
+        """Each chain's final spins, or each sample's lowest. `sample` and `replica` pick one, and save memory."""
+        from spinsweep.archive.states import states
+
+        return states(self._jobs(size, scan), self._record, which, sample, replica)
+
+    def couplings(self, size: Size = None, scan: Scan = None, sample: int = 0) -> "xarray.Dataset":
+        """A sample's terms of H: `coupling` of each bond from `first` to `second`, and `field` of each site."""
+        from spinsweep.archive.states import couplings
+
+        return couplings(self._jobs(size, scan)[0].point, sample)
+
+    def sample_values(self, size: Size = None, scan: Scan = None) -> "xarray.Dataset":
+        """(sample, temperature): the observables of each disorder sample."""
+        with self._part(size, scan, "samples", "has no disorder, so no values for each sample; see `summary`") as group:
+            values = to_dataset(get_variables(group))
+        return values.assign_coords(sample=range(values.sizes["sample"]))
+
+    def overlap_distribution(self, size: Size = None, scan: Scan = None) -> "xarray.DataArray":
+        """(temperature, q): the density P(q) over all samples; of |q| for vector spins."""
+        from spinsweep.archive.curves import overlap_distribution
+
+        return overlap_distribution(choose_point(self.points, size, scan), self.point_data(size, scan))
+
+    def reweighted(self, size: Size = None, scan: Scan = None) -> "xarray.Dataset":
+        """Smooth curves between the temperatures, with the free energy, the entropy and the peaks."""
+        from spinsweep.archive.curves import reweighted
+
+        return reweighted(choose_point(self.points, size, scan), self.point_data(size, scan))
+
+    def point_data(self, size: Size = None, scan: Scan = None) -> "PointData":
+        """The bins, series and histograms from which every result of one point is estimated."""
+        with self._part(size, scan, "measurements", "has no measurements") as group:
+            return get_measurements(group)
+
+    @cached_property
+    def _plan(self) -> "Plan":
+        """With the colourings that were used, since another release of rustworkx may find others."""
+        from spinsweep.model.colouring import check_colours
+        from spinsweep.study.plan import make_plan
+
+        plan = make_plan(self.study)
+        with self._group("points") as points:
+            for point in plan.points:
+                geometry, stored = point.model.geometry, points.get(f"{point.index}/lattice/colours")
+                if stored is not None and "colours" not in vars(geometry):
+                    vars(geometry)["colours"] = check_colours(get_array(stored).astype("int32"), geometry.bonds)
+        return plan
+
+    def _jobs(self, size: Size, scan: Scan) -> list["Job"]:
+        return self._plan.jobs_of(self._plan.points[choose_point(self.points, size, scan).index])
+
+    def _record(self, job: "Job") -> LazyRecord:
+        return LazyRecord(lambda: self._group(f"points/{job.point.index}/jobs/{job.index}"))
+
+    def _fourier(self, size: Size, scan: Scan) -> dict[str, Any]:
+        why = "has no S(k) or G(r), which need a lattice and measure.structure_factor: true"
+        with self._part(size, scan, "fourier", why) as group:
+            lattice = group.parent["lattice"]
+            return get_arrays(group) | {name: get_array(lattice[name]) for name in LATTICE_ARRAYS}
+
+    @contextmanager
+    def _part(self, size: Size, scan: Scan, name: str, if_absent: str) -> Iterator[h5py.Group]:
+        point = choose_point(self.points, size, scan)
+        with self._group(f"points/{point.index}") as group:
+            if name not in group:
+                raise InputError(f"{point.name} {if_absent}")
+            yield group[name]
+
+    @contextmanager
+    def _group(self, name: str, *, verify: bool = False) -> Iterator[h5py.Group]:
+        with opening(self.path, "archive", verify=verify) as file:
+            if str(file.attrs["digest"]) != self.digest:
+                raise ArchiveError(f"{self.path} has been replaced since it was opened; open it again.")
+            yield file[name]

@@ -1,0 +1,128 @@
+"""An archive's results as short text: the table, the findings, and why some rows have not converged."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from spinsweep.archive.points import point_name, scan_name, value_text
+
+if TYPE_CHECKING:
+    from spinsweep.archive.reading import Archive
+
+THERMAL = ("energy", "specific_heat", "order_parameter", "susceptibility", "binder", "helicity")
+GLASS = ("energy", "specific_heat", "overlap2", "overlap_binder", "overlap_correlation_length")
+PROBLEM = ("energy", "specific_heat", "min_energy", "max_cut", "swap_rate")
+NOT_FINDINGS = ("scan", "method", "sizes")
+
+
+def with_error(value: float | None, error: float | None) -> str:
+    """The error's one or two leading digits stand in brackets: -1.7455(12) is -1.7455 ± 0.0012."""
+    if value is None or not math.isfinite(value):
+        return "-"
+    if not error or not math.isfinite(error) or error < 1e-12 * abs(value):
+        return f"{value + 0.0:.6g}"
+    exponent = math.floor(math.log10(max(abs(value), error)))
+    if not -5 < exponent < 7:
+        return f"{with_error(value / 10.0**exponent, error / 10.0**exponent)}e{exponent:+03d}"
+    leading = float(f"{error:.2g}")
+    place = math.floor(math.log10(leading))
+    decimals = max(0, -place + (leading < 3 * 10.0**place))
+    return f"{value:z.{decimals}f}({round(error * 10**decimals)})"
+
+
+def short_table(archive: "Archive", most: int | None = None) -> list[dict[str, str]]:
+    """The main observables. With `most`, an even spread of about so many rows."""
+    rows = archive.rows
+    if most and len(rows) > most:
+        rows = _spread(rows, archive, most)
+    names = [name for name in _observables(archive) if name in rows[0]]
+    return [
+        {
+            "L": str(row["L"]),
+            **{key: value_text(value) for key, value in row["scan"].items()},
+            "T": _temperature(row),
+            **{name: _cell(row, name) for name in names},
+            "converged": "yes" if row["converged"] else "NO",
+        }
+        for row in rows
+    ]
+
+
+def _observables(archive: "Archive") -> Sequence[str]:
+    disorder = archive.resolved.get("disorder") or {}
+    if disorder.get("bonds", "none") != "none" and "overlap2" in archive.rows[0]:
+        is_glass = disorder.get("p", 0.5) == 0.5 and not disorder.get("mean")
+        return GLASS if is_glass else (*THERMAL, "overlap2")
+    return PROBLEM if archive.resolved.get("graph") else THERMAL
+
+
+def _spread(rows: list[dict[str, Any]], archive: "Archive", most: int) -> list[dict[str, Any]]:
+    each, start, kept = max(1, most // len(archive.points)), 0, []
+    for point in archive.points:
+        count = len(point.temperatures)
+        places = sorted({round(i * (count - 1) / max(1, each - 1)) for i in range(each)})
+        kept += [rows[start + place] for place in places]
+        start += count
+    return kept[:: math.ceil(len(kept) / most)]
+
+
+def _temperature(row: dict[str, Any]) -> str:
+    return "inf" if row["temperature"] is None else f"{row['temperature']:.6g}"
+
+
+def _cell(row: dict[str, Any], name: str) -> str:
+    if f"{name}_error" in row or row[name] is None:
+        return with_error(row[name], row.get(f"{name}_error"))
+    return f"{row[name]:.2f}" if name == "swap_rate" else f"{row[name]:.12g}"
+
+
+def findings(archive: "Archive") -> list[str]:
+    """A line for each critical estimate, for each reason why there is none, and for a problem file's best value."""
+    lines = []
+    for entry in archive.critical:
+        sizes = f" of L = {', '.join(map(str, entry['sizes']))}" if entry.get("sizes") else ""
+        where = f" at {scan_name(entry['scan'])}" if entry["scan"] else ""
+        values = (
+            f"{'Tc' if name == 'temperature' else name} = "
+            + (with_error(value, entry[f"{name}_error"]) if f"{name}_error" in entry else f"{value:.3g}")
+            for name, value in entry.items()
+            if name not in NOT_FINDINGS and not name.endswith("_error") and isinstance(value, float)
+        )
+        lines.append(f"{entry['method']}{sizes}{where}: {', '.join(values)}")
+    return lines + archive.critical_notes + (_best(archive) if archive.resolved.get("graph") else [])
+
+
+def _best(archive: "Archive") -> list[str]:
+    lines = []
+    for point in archive.points:
+        rows = [row for row in archive.rows if row["scan"] == point.scan and row.get("min_energy") is not None]
+        if best := min(rows, key=lambda row: row["min_energy"], default=None):
+            values = [f"{name} = {best[name]:.12g}" for name in ("min_energy", "max_cut") if best.get(name) is not None]
+            lines.append(f"Best found{f' at {scan_name(point.scan)}' if point.scan else ''}: {', '.join(values)}")
+    return lines
+
+
+def convergence_advice(archive: "Archive") -> list[str]:
+    """For each point with rows that have not converged: which, and what to change for the coldest of them."""
+    lines = []
+    for point in archive.points:
+        failed = [(t, advice) for t, advice in zip(point.temperatures, point.advice, strict=True) if advice]
+        if failed:
+            (coldest, advice), hottest = failed[0], failed[-1][0]
+            where = f"T = {coldest:.6g}"
+            if len(failed) > 1:
+                where = f"{len(failed)} temperatures from {coldest:.6g} to {hottest:.6g}. At {where}"
+            lines.append(f"{point.name} has not converged at {where}: {advice}")
+    return lines
+
+
+def gather_warnings(points: Iterable[tuple[Any, Any, Sequence[str]]]) -> list[str]:
+    """From each point's label, scan values and warnings. One that all points share is said once."""
+    listed = list(points)
+    shared = set.intersection(*(set(warnings) for _, _, warnings in listed))
+    lines = (
+        text if text in shared else f"{point_name(label, scan)}: {text}"
+        for label, scan, warnings in listed
+        for text in warnings
+    )
+    return list(dict.fromkeys(lines))

@@ -1,0 +1,80 @@
+"""Arrays with named dimensions in an HDF5 group, stored as netCDF-4 stores them, so that xarray opens them."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import h5py
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from spinsweep.archive.digest import is_bare_dimension
+
+if TYPE_CHECKING:
+    import xarray
+
+Variables = Mapping[str, tuple[tuple[str, ...], ArrayLike]]  # name -> dimensions, values
+BARE = "This is a netCDF dimension but not a netCDF variable.%10d"
+
+
+def put_variables(group: h5py.Group, variables: Variables) -> None:
+    """Fills a group. A variable named as its one dimension holds that dimension's coordinates."""
+    scales = {}
+    for name, (dimensions, values) in variables.items():
+        if dimensions == (name,):
+            scales[name] = put_array(group, name, values)
+            scales[name].make_scale(name)
+    for name, (dimensions, values) in variables.items():
+        if dimensions == (name,):
+            continue
+        dataset = put_array(group, name, values)
+        for axis, (dimension, length) in enumerate(zip(dimensions, dataset.shape, strict=True)):
+            # In netCDF a name has one length and one meaning, and appears once in a variable.
+            taken = len(scales[dimension]) != length if dimension in scales else dimension in variables
+            if taken or dimension in dimensions[:axis]:
+                dimension = f"{name}_axis_{axis}"
+            if dimension not in scales:
+                scales[dimension] = group.create_dataset(dimension, (length,), "f4")
+                scales[dimension].make_scale(BARE % length)
+            h5py.h5ds.attach_scale(dataset.id, scales[dimension].id, axis)
+
+
+def put_array(group: h5py.Group, name: str, values: ArrayLike) -> h5py.Dataset:
+    array = np.asarray(values)
+    if array.dtype.kind in "UO":
+        return group.create_dataset(name, data=array.astype(object), dtype=h5py.string_dtype())
+    if array.dtype.kind != "b":
+        return group.create_dataset(name, data=array)
+    dataset = group.create_dataset(name, data=array.astype(np.int8))
+    dataset.attrs["dtype"] = "bool"  # xarray's way, since netCDF has no truth values
+    return dataset
+
+
+def get_array(dataset: h5py.Dataset) -> NDArray[Any]:
+    if dataset.dtype.hasobject:
+        return np.asarray(dataset.asstr()[()], dtype=object).astype(str)
+    array = np.asarray(dataset[()])
+    return array.astype(bool) if "dtype" in dataset.attrs else array
+
+
+def array_names(group: h5py.Group) -> list[str]:
+    return [name for name, item in group.items() if isinstance(item, h5py.Dataset) and not is_bare_dimension(item)]
+
+
+def get_arrays(group: h5py.Group) -> dict[str, NDArray[Any]]:
+    return {name: get_array(group[name]) for name in array_names(group)}
+
+
+def get_variables(group: h5py.Group) -> dict[str, tuple[tuple[str, ...], NDArray[Any]]]:
+    scales = {item.id: name for name, item in group.items() if isinstance(item, h5py.Dataset) and item.is_scale}
+
+    def dimensions(name: str) -> tuple[str, ...]:
+        dataset = group[name]
+        return (name,) if dataset.is_scale else tuple(scales[axis[0].id] for axis in dataset.dims)
+
+    return {name: (dimensions(name), values) for name, values in get_arrays(group).items()}
+
+
+def to_dataset(variables: Variables) -> "xarray.Dataset":
+    import xarray
+
+    return xarray.Dataset(variables)

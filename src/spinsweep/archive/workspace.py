@@ -1,0 +1,73 @@
+"""The folder beside an unfinished archive: its writer's lock, the jobs' checkpoints and the points' results."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from filelock import FileLock, Timeout
+
+from spinsweep.archive import checkpoint
+from spinsweep.archive.files import write_error
+from spinsweep.archive.hdf import opening
+from spinsweep.errors import InputError
+
+if TYPE_CHECKING:
+    from spinsweep.study.plan import Job
+    from spinsweep.study.points import Point
+
+
+class Workspace:
+    """Each study has its own subfolder, so a changed study never meets the checkpoints of the one before."""
+
+    def __init__(self, output: Path, identity: str) -> None:
+        self.output = output
+        self.folder = output.with_name(output.name + ".work") / identity[:16]
+        self.unfinished_archive = self.folder / "archive.part"
+
+    def checkpoint(self, job: "Job") -> Path:
+        return self.folder / f"checkpoint-{job.point.index}-{job.index}.h5"
+
+    def reduced(self, point: "Point") -> Path:
+        return self.folder / f"reduced-{point.index}.h5"
+
+    def spectra(self, point: "Point") -> Path:
+        return self.folder / f"spectra-{point.index}.h5"
+
+    def record(self, job: "Job") -> checkpoint.LazyRecord:
+        return checkpoint.LazyRecord(lambda: opening(self.checkpoint(job), checkpoint.KIND))
+
+    def clear(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+
+@contextmanager
+def hold_workspace(output: Path, identity: str) -> Iterator[Workspace]:
+    """Makes the workspace, as the one writer of `output`. The lock dies with the process; empty folders are removed."""
+    workspace = Workspace(output, identity)
+    root = workspace.folder.parent
+    lock = FileLock(root / "lock", timeout=0)
+    try:
+        root.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout:
+        raise InputError(
+            f"Another run is writing {output}. Wait for it to end, or choose another path with --output."
+        ) from None
+    except OSError as error:
+        raise write_error(output, error) from None
+    try:
+        try:
+            workspace.folder.mkdir(exist_ok=True)
+        except OSError as error:
+            raise write_error(output, error) from None
+        yield workspace
+    finally:
+        with suppress(OSError):
+            workspace.folder.rmdir()
+        with suppress(OSError):  # unlinked while held, which tells a rival that opened it to open it again
+            (root / "lock").unlink()
+        lock.release()
+        with suppress(OSError):
+            root.rmdir()

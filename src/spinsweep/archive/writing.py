@@ -1,0 +1,83 @@
+"""Merges a workspace into the archive, holding one job or one point in memory at a time."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from spinsweep.archive import parts
+from spinsweep.archive.checkpoint import put_job, read_checkpoint
+from spinsweep.archive.grid import to_grid
+from spinsweep.archive.hdf import creating, put_json
+from spinsweep.archive.measurements import put_measurements
+from spinsweep.archive.variables import put_variables
+from spinsweep.archive.workspace import Workspace
+from spinsweep.model.graph import ARRAY_AXES, Graph
+from spinsweep.model.lattice import Lattice
+from spinsweep.provenance import provenance
+from spinsweep.sampling.record import SAMPLER_VERSION
+from spinsweep.study.plan import Plan
+from spinsweep.study.points import Point
+
+
+def write_archive(plan: Plan, workspace: Workspace, critical: Sequence[dict[str, Any]], notes: Sequence[str]) -> Path:
+    study = plan.study
+    points, values, history, state_digest = [], [], [], hashlib.sha256()
+    with creating(workspace.output, "archive", workspace.unfinished_archive) as file:
+        for point in plan.points:
+            group = file.create_group(f"points/{point.index}")
+            stored, point_values, sample_values = parts.read_summary(workspace.reduced(point))
+            points.append(stored)
+            values.append(point_values)
+            _put_point(group, point, sample_values, workspace)
+            for job in plan.jobs_of(point):
+                checkpoint = read_checkpoint(workspace.checkpoint(job), job)
+                put_job(group.create_group(f"jobs/{job.index}"), job, checkpoint)
+                state_digest.update(np.ascontiguousarray(checkpoint.record["state"]))
+                history += checkpoint.history
+        grid = to_grid(points, values)
+        put_variables(file.create_group("summary"), grid)
+        file["summary"].attrs["coordinates"] = "beta"
+        put_json(file["summary"], "observables", list(dict.fromkeys(name for arrays in values for name in arrays)))
+        if isinstance(graph := plan.points[0].model.geometry, Graph):
+            variables = {name: (ARRAY_AXES[name], array) for name, array in graph.to_arrays().items()}
+            put_variables(file.create_group("graph"), variables)
+        file.attrs.update(name=study.name, study_identity=study.identity, sampler_version=SAMPLER_VERSION)
+        file.attrs["state_digest"] = state_digest.hexdigest()
+        put_json(file, "study", study.resolved())
+        put_json(file, "provenance", provenance(history))
+        put_json(file, "critical", list(critical))
+        put_json(file, "critical_notes", list(notes))
+        put_json(file["points"], "points", list(map(asdict, points)))
+    return workspace.output
+
+
+def _put_point(group: h5py.Group, point: Point, sample_values: parts.Arrays, workspace: Workspace) -> None:
+    group.attrs["L"] = point.label
+    put_json(group, "scan", dict(point.scan))
+    temperature = {"temperature": (("temperature",), np.array(point.temperatures))}
+    data = parts.read_measurements(workspace.reduced(point))
+    put_measurements(group.create_group("measurements"), data, point.temperatures)
+    if sample_values:
+        variables = {name: (("sample", "temperature"), array) for name, array in sample_values.items()}
+        put_variables(group.create_group("samples"), {**temperature, **variables})
+    if not isinstance(lattice := point.model.geometry, Lattice):
+        return
+    geometry: dict[str, Any] = {
+        "cells": (("axis",), lattice.shape),
+        "periodic": (("axis",), lattice.periodic),
+        "vectors": (("axis", "cartesian"), lattice.vectors),
+        "reciprocal": (("axis", "cartesian"), lattice.reciprocal),
+        "basis": (("sublattice", "axis"), np.array(lattice.cell.basis, float)),
+    }
+    if not lattice.is_checkerboard:
+        geometry["colours"] = (("site",), lattice.colours.astype(np.min_scalar_type(int(lattice.colours.max()))))
+    put_variables(group.create_group("lattice"), geometry)
+    if (spectra := parts.read_spectra(workspace.spectra(point))) is not None:
+        dimensions = ("temperature", "sublattice_a", "sublattice_b", *(f"k{a + 1}" for a in range(lattice.dimension)))
+        pairs = {"structure_factor": (dimensions, spectra / lattice.sites)}
+        put_variables(group.create_group("fourier"), {**temperature, **pairs})

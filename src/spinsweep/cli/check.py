@@ -1,0 +1,52 @@
+"""`spinsweep check`."""
+
+from spinsweep.cli.arguments import SetOption, StudyArgument
+from spinsweep.cli.console import byte_size, print_result, print_table
+from spinsweep.cli.progress import ConsoleObserver
+
+
+def check(study: StudyArgument, overrides: SetOption = None) -> None:
+    """Validate a study and print its plan, without touching a device."""
+    from spinsweep.archive.points import value_text
+    from spinsweep.archive.size import archive_bytes
+    from spinsweep.archive.table import gather_warnings
+    from spinsweep.options import Options
+    from spinsweep.preflight import output_path
+    from spinsweep.sampling.advice import advise
+    from spinsweep.study import Study
+    from spinsweep.study.plan import make_plan
+
+    plan = make_plan(Study.from_file(study, overrides or ()))
+    rows = []
+    for point in plan.points:
+        jobs = plan.jobs_of(point)
+        counts = {
+            "sites": point.model.sites,
+            "temperatures": len(point.temperatures),
+            "replicas": point.sampling.replicas,
+            **({"samples": point.disorder.samples} if point.disorder else {}),
+            "chains": sum(job.chains for job in jobs),
+            "jobs": len(jobs),
+            "sweeps": jobs[0].total_sweeps,
+        }
+        rows.append(
+            {"L": str(point.label), **{key: value_text(value) for key, value in point.scan.items()}}
+            | {name: f"{count:,}" for name, count in counts.items()}
+            | {"memory": byte_size(max(job.device_bytes for job in jobs))}
+        )
+    print_result(f"{plan.study.name} is a valid study.")
+    if graph := plan.study.load_graph():
+        print_result(graph.description)
+    print_result()
+    print_table(rows)
+    print_result(
+        f"\nIn all: {len(plan.jobs):,} job{'s' * (len(plan.jobs) > 1)}, {sum(job.chains for job in plan.jobs):,} chains, "
+        f"{sum(job.updates for job in plan.jobs):.3g} spin updates"
+        f"\nDevice memory: about {byte_size(max(job.device_bytes for job in plan.jobs))}"
+        f"\nArchive: {output_path(plan.study, Options())}, about {byte_size(archive_bytes(plan))}"
+    )
+    for line in advise(plan, True):
+        print_result(line)
+    observer = ConsoleObserver()
+    for warning in gather_warnings((point.label, point.scan, point.warnings) for point in plan.points):
+        observer.warn(warning)

@@ -1,0 +1,87 @@
+"""`spinsweep show`."""
+
+import csv
+import json
+import sys
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from spinsweep.cli.arguments import ArchiveArgument
+from spinsweep.cli.console import plain, print_result, print_table
+from spinsweep.cli.progress import ConsoleObserver
+from spinsweep.errors import InputError
+from spinsweep.options import Observer
+
+if TYPE_CHECKING:
+    from spinsweep.archive.reading import Archive
+
+
+def show(
+    archive: ArchiveArgument,
+    as_json: Annotated[bool, typer.Option("--json", help="Everything, as strict JSON.")] = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Every observable, a row for each point and T.")] = False,
+) -> None:
+    """Print an archive's results."""
+    from spinsweep.archive.reading import open_archive
+    from spinsweep.provenance import device_name
+
+    if as_json and as_csv:
+        raise InputError("--json and --csv are both given; keep one.")
+    opened = open_archive(archive)
+    if as_json:
+        print_result(json.dumps(_document(opened), allow_nan=False))
+    elif as_csv:
+        _print_csv(opened)
+    else:
+        finished = opened.provenance["finished"][:16].replace("T", " ")
+        print_result(f"{opened.name}: finished {finished} UTC on {device_name(opened.provenance)}\n")
+        print_results(opened, ConsoleObserver())
+
+
+def print_results(archive: "Archive", observer: Observer, most: int | None = None) -> None:
+    from spinsweep.archive.table import convergence_advice, findings, short_table
+
+    table = short_table(archive, most)
+    print_table(table)
+    if len(table) < len(archive.rows):
+        print_result(f"({len(table)} of {len(archive.rows)} rows; `spinsweep show` prints all.)")
+    for lines in (convergence_advice(archive), findings(archive)):
+        if most and len(lines) > most // 4:
+            lines = [*lines[: most // 4], f"({len(lines) - most // 4} more; `spinsweep show` prints all.)"]
+        if lines:
+            print_result("\n" + "\n".join(lines))
+    for warning in archive.warnings:
+        observer.warn(warning)
+
+
+def _document(archive: "Archive") -> dict[str, Any]:
+    names = ("format_version", "sampler_version", "digest", "state_digest")
+    results = ("provenance", "rows", "critical", "critical_notes", "warnings")
+    return {
+        **{name: getattr(archive, name) for name in names},
+        "study": archive.resolved,
+        **{name: getattr(archive, name) for name in results},
+    }
+
+
+def _print_csv(archive: "Archive") -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    for number, row in enumerate(archive.rows):
+        cells = {"L": row["L"], "shape": "x".join(map(str, row["shape"])), "sites": row["sites"], **row["scan"]}
+        cells |= {name: value for name, value in row.items() if name not in cells and name != "scan"}
+        if cells["temperature"] is None:
+            cells["temperature"] = float("inf")
+        if number == 0:
+            writer.writerow(map(csv_cell, cells))
+        writer.writerow(map(csv_cell, cells.values()))
+    sys.stdout.flush()
+
+
+def csv_cell(value: Any) -> Any:
+    """Text that a spreadsheet would take for a formula gets a leading apostrophe."""
+    if isinstance(value, bool | list):
+        return json.dumps(value)
+    if isinstance(value, str):
+        return "'" * (value.lstrip().startswith(tuple("=+-@")) or value.startswith(("\t", "\r"))) + plain(value)
+    return value

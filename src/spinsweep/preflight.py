@@ -1,0 +1,78 @@
+"""What is checked before any server or device starts, so that a run is refused early or not at all."""
+
+import os
+from pathlib import Path
+
+from spinsweep import gpu
+from spinsweep.archive.hdf import DamagedError
+from spinsweep.archive.reading import open_archive
+from spinsweep.archive.workspace import hold_workspace
+from spinsweep.errors import ArchiveError, InputError
+from spinsweep.options import Options
+from spinsweep.study import Study
+from spinsweep.study.changes import check_extends
+
+RESULTS = Path("results")
+
+
+def output_path(study: Study, options: Options) -> Path:
+    """Where the archive goes. A link is followed, so that the file it names is the one replaced."""
+    output = RESULTS if options.output is None else options.output.expanduser()
+    try:
+        if options.output is None or output.is_dir():
+            output /= f"{study.safe_name}-{study.identity[:8]}.h5"
+        return Path(os.path.realpath(output)) if output.is_symlink() else output
+    except (OSError, ValueError) as error:
+        raise InputError(f"{output} cannot be written: {getattr(error, 'strerror', error)}.") from None
+
+
+def is_up_to_date(study: Study, options: Options) -> bool:
+    """Whether the output already is this study's archive. Refuses to replace anything else unasked."""
+    output = output_path(study, options)
+    if not output.exists():
+        return False
+    if not output.is_file():
+        raise InputError(f"{output} is not a plain file. Choose another path with --output.")
+    if options.extend and options.extend.exists() and output.samefile(options.extend):
+        if open_archive(output).identity != study.identity or options.overwrite:
+            raise InputError(f"--extend leaves {output} untouched, so the new archive needs another path (--output).")
+    elif options.overwrite or not output.stat().st_size:
+        return False
+    try:
+        archive = open_archive(output)
+        if archive.identity == study.identity:
+            archive.verify()
+            return True
+    except ArchiveError as error:
+        raise InputError(f"{error} Choose another path with --output, or replace it with --overwrite.") from None
+    raise InputError(
+        f"{output} holds another study. Choose another path with --output, or replace it with --overwrite; "
+        "to reuse its work for more sweeps, sizes or samples, give it to --extend."
+    )
+
+
+def check_extension(study: Study, options: Options) -> None:
+    from spinsweep.sampling.record import SAMPLER_VERSION
+
+    if options.extend is None:
+        return
+    old = open_archive(options.extend)
+    check_extends(old.study, study)
+    if old.sampler_version != SAMPLER_VERSION:
+        raise InputError(
+            f"{old.path} was made by sampler version {old.sampler_version}, whose chains version {SAMPLER_VERSION} "
+            "cannot carry on. Run without --extend."
+        )
+    try:
+        old.verify()
+    except DamagedError as error:
+        raise DamagedError(f"{error} Run without --extend.") from None
+
+
+def check_start(study: Study, options: Options, *, local_device: bool = True) -> None:
+    """Meets the refusals that the pipeline would, without the wait for Prefect to start."""
+    check_extension(study, options)
+    with hold_workspace(output_path(study, options), study.identity):
+        pass
+    if local_device:
+        gpu.select_adapter(options.device)
