@@ -24,6 +24,12 @@ def round_up(value: int, multiple: int) -> int:
     return ceil_div(value, multiple) * multiple
 
 
+def window(data: "Buffer | View", start: int, stop: int, itemsize: int) -> tuple["View", int]:
+    """A view that covers items `start` to `stop`, and the index of the item at which it begins."""
+    offset = start * itemsize // VIEW_ALIGNMENT * VIEW_ALIGNMENT
+    return data.view(offset, stop * itemsize - offset), offset // itemsize
+
+
 class View(NamedTuple):
     """A part of a buffer that a kernel can bind."""
 

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from spinsweep.errors import DeviceError
+from spinsweep.errors import DeviceError, InputError
+from spinsweep.gpu import native
 from spinsweep.gpu.adapters import Adapter, is_switched_on, list_adapters, select_adapter
 from spinsweep.gpu.buffers import Buffer
 from spinsweep.gpu.kernels import Kernel
@@ -47,6 +48,7 @@ class Context:
         self.lost: str | None = None  # the driver's reason, once the device is gone
         self.lock = threading.RLock()
         self._kernels: dict[str, Kernel] = {}
+        native.watch_for_loss()
         with self.guard("opening the device"):
             self.device = adapter.handle.request_device_sync(
                 required_features=[FEATURES[name] for name in self.features],
@@ -85,21 +87,34 @@ class Context:
     def stream(self) -> Stream:
         return Stream(self)
 
+    def require_float64(self) -> None:
+        if "float64" not in self.features:
+            raise InputError(
+                f"dtype: float64 is not available on {self.name} ({self.backend}). "
+                "Cast to single precision yourself, or choose another device."
+            )
+
     @contextmanager
     def guard(self, action: str) -> Iterator[None]:
         """Hold the device for one thread, and turn wgpu's failures into a DeviceError that names the cause."""
         import wgpu
 
         with self.lock:
-            if self.lost is not None:
-                raise DeviceError(f"{self.name}: {action} failed because the device was lost: {self.lost}")
+            self.check_alive(action)
             try:
                 yield
             except DeviceError:
                 raise
             except (wgpu.GPUError, RuntimeError) as error:
+                self.check_alive(action)
                 cause = "out of memory: " if isinstance(error, wgpu.GPUOutOfMemoryError) else ""
                 raise DeviceError(f"{self.name}: {action} failed: {cause}{error}") from error
+            self.check_alive(action)
+
+    def check_alive(self, action: str) -> None:
+        self.lost = native.take_loss() or self.lost
+        if self.lost is not None:
+            raise DeviceError(f"{self.name}: {action} failed because the device was lost: {self.lost}")
 
 
 Device = int | str | Adapter | Context | None

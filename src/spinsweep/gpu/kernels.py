@@ -4,6 +4,7 @@ import re
 from typing import TYPE_CHECKING
 
 from spinsweep.errors import DeviceError
+from spinsweep.gpu import native
 from spinsweep.gpu.buffers import Buffer, View
 from spinsweep.gpu.streams import PARAM_WORDS
 
@@ -38,7 +39,7 @@ class Kernel:
             self.pipeline = device.create_compute_pipeline(
                 label=path,
                 layout=device.create_pipeline_layout(bind_group_layouts=[self.layout]),
-                compute={"module": device.create_shader_module(label=path, code=self.source), "entry_point": "main"},
+                compute={"module": native.compile_module(context, path, self.source), "entry_point": "main"},
             )
 
     def bind(self, /, **buffers: Buffer | View | None) -> "Bound":
