@@ -1,17 +1,22 @@
 """The steps that turn a study into an archive, as plain functions, and their order."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from spinsweep.analysis.data import Floats, PointData
 from spinsweep.analysis.summary import summarise
 from spinsweep.archive import parts, writing
+from spinsweep.archive.table import gather_warnings
 from spinsweep.archive.workspace import Workspace, hold_workspace
+from spinsweep.comparing import compare_sizes, is_glass
+from spinsweep.model.graph import Graph
 from spinsweep.options import Observer, Options
 from spinsweep.preflight import check_extension, is_up_to_date, output_path
 from spinsweep.sampling.pooling import pool, pool_spectra, target_missed
 from spinsweep.study import Study
 from spinsweep.study.plan import Job, Plan, make_plan
+from spinsweep.study.points import Point
 from spinsweep.sweeping import Run
 
 
@@ -27,10 +32,26 @@ def sweep(job: Job, run: Run) -> Path:
 
 def reduce(jobs: Sequence[Job], workspace: Workspace) -> Path:
     """Pools one point's jobs, and estimates its observables."""
-    records = [workspace.record(job) for job in jobs]
+    point, records = jobs[0].point, [workspace.record(job) for job in jobs]
     data = pool(jobs, records)
-    missed = any(target_missed(job, record) for job, record in zip(jobs, records, strict=True))
-    return parts.write_reduced(workspace.reduced(jobs[0].point), data, summarise(data), missed)
+    summary = summarise(data)
+    values, warnings = summary.values | _max_cut(point, data), [*point.warnings, *summary.warnings]
+    if any(map(target_missed, jobs, records)):
+        warnings.append(
+            f"sampling.target_error was not reached within the cap of {point.sampling.sweeps} sweeps; "
+            "raise sampling.sweeps and carry on with --extend"
+        )
+    summary = replace(summary, values=values, warnings=warnings)
+    return parts.write_reduced(workspace.reduced(point), point, data, summary, glass=is_glass(point))
+
+
+def _max_cut(point: Point, data: PointData) -> dict[str, Floats]:
+    """(Σw - H/J)/2, wherever H is still the Max-Cut problem's own, times J."""
+    model, coupling = point.model, point.model.coupling[0]
+    weight = model.geometry.total_weight if isinstance(model.geometry, Graph) else None
+    if weight is None or model.kind != "ising" or model.field or point.disorder or coupling <= 0:
+        return {}
+    return {"max_cut": (weight - (data.min_energy - model.offset) / coupling) / 2}
 
 
 def fourier(jobs: Sequence[Job], workspace: Workspace) -> Path:
@@ -41,7 +62,8 @@ def fourier(jobs: Sequence[Job], workspace: Workspace) -> Path:
 
 def archive(plan: Plan, workspace: Workspace) -> Path:
     """Compares the sizes, and merges the jobs' and the points' files into the archive."""
-    return writing.write_archive(plan, workspace)
+    critical, notes = compare_sizes(plan.points, lambda point: parts.read_measurements(workspace.reduced(point)))
+    return writing.write_archive(plan, workspace, critical, notes)
 
 
 @dataclass(frozen=True)
@@ -68,8 +90,10 @@ def run_steps(study: Study, options: Options, steps: Steps | None = None, observ
     with hold_workspace(output, study.identity) as workspace:
         is_up_to_date(study, options)  # refuses what another writer has put there since the first look
         plan = steps.build(study)
-        if description := getattr(plan.points[0].model.geometry, "description", None):
-            observer.note(description)
+        if graph := study.load_graph():
+            observer.note(graph.description)
+        for warning in gather_warnings((point.label, point.scan, point.warnings) for point in plan.points):
+            observer.warn(warning)
         run = Run(plan, options, workspace, observer)
         unfinished = run.resume()
         if unfinished and steps.sweep_elsewhere:

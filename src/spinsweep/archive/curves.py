@@ -4,6 +4,8 @@ import numpy as np
 import xarray
 
 from spinsweep.analysis.data import PointData
+from spinsweep.analysis.reweighting import reweight
+from spinsweep.analysis.summary import temperatures_of
 from spinsweep.archive.points import StoredPoint
 from spinsweep.errors import InputError
 
@@ -15,3 +17,16 @@ def overlap_distribution(point: StoredPoint, data: PointData) -> xarray.DataArra
     density = counts / (width * np.maximum(counts.sum(axis=1, keepdims=True), 1))
     coordinates = {"temperature": point.temperatures, "q": (np.arange(counts.shape[1]) + 0.5) * width - 1}
     return xarray.DataArray(density, coordinates, list(coordinates), "overlap_distribution")
+
+
+def reweighted(point: StoredPoint, data: PointData) -> xarray.Dataset:
+    """Curves are never joined across `segment`s. The attributes hold the `peaks`, and `notes` on any gaps."""
+    curves = reweight(data)
+    if not curves.values:
+        raise InputError(f"{point.name}: {'; '.join(curves.notes)}")
+    along = {"beta": curves.betas, "segment": curves.segment, "absolute": curves.absolute}
+    return xarray.Dataset(
+        {name: ("temperature", values) for name, values in curves.values.items()},
+        {"temperature": temperatures_of(curves.betas), **{name: ("temperature", along[name]) for name in along}},
+        {"peaks": curves.peaks, "notes": curves.notes},
+    )

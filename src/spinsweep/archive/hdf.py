@@ -78,9 +78,11 @@ def creating(path: Path, kind: str, temporary: Path | None = None) -> Iterator[h
 def opening(path: Path, kind: str, *, verify: bool = False) -> Iterator[h5py.File]:
     """Reads a file of this kind. Whatever is wrong with it, on opening or later, is an ArchiveError."""
     with _open_stream(path, kind) as stream:
-        if stream.read(len(SIGNATURE)) != SIGNATURE:
-            raise ArchiveError(f"{path} is not a spinsweep {kind}: it is not an HDF5 file.")
         try:
+            if not SIGNATURE.startswith(start := stream.read(len(SIGNATURE))):
+                raise ArchiveError(f"{path} is not a spinsweep {kind}: it is not an HDF5 file.")
+            if start != SIGNATURE:
+                raise DamagedError(f"{path} is {'cut short' if start else 'empty'}, so it is not a spinsweep {kind}.")
             with h5py.File(stream, "r") as file:
                 _check_format(file, path, kind)
                 if verify and content_digest(file) != file.attrs["digest"]:

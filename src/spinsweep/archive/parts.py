@@ -19,7 +19,7 @@ KIND = "part"
 Arrays = dict[str, NDArray[Any]]
 
 
-def write_reduced(path: Path, point: Point, data: PointData, summary: Summary, warnings: list[str]) -> Path:
+def write_reduced(path: Path, point: Point, data: PointData, summary: Summary, *, glass: bool) -> Path:
     stored = StoredPoint(
         index=point.index,
         label=point.label,
@@ -30,7 +30,8 @@ def write_reduced(path: Path, point: Point, data: PointData, summary: Summary, w
         betas=list(point.betas),
         samples=data.samples,
         replicas=data.replicas,
-        warnings=warnings,
+        glass=glass,
+        warnings=summary.warnings,
         advice=list(map(str, summary.advice)),
     )
     with creating(path, KIND) as file:

@@ -26,6 +26,7 @@ class StoredPoint:
     betas: list[float]
     samples: int
     replicas: int
+    glass: bool  # whether the overlap, rather than m, is the order parameter
     warnings: list[str]
     advice: list[str]  # for each temperature: why it has not converged and what to change, or ""
 

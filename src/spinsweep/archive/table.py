@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 THERMAL = ("energy", "specific_heat", "order_parameter", "susceptibility", "binder", "helicity")
 GLASS = ("energy", "specific_heat", "overlap2", "overlap_binder", "overlap_correlation_length")
 PROBLEM = ("energy", "specific_heat", "min_energy", "max_cut", "swap_rate")
-NOT_FINDINGS = ("scan", "method", "sizes")
+SYMBOLS = {"temperature": "Tc", "beta": "1/Tc", "nu": "nu", "beta_over_nu": "beta/nu", "gamma_over_nu": "gamma/nu"}
 
 
 def with_error(value: float | None, error: float | None) -> str:
@@ -49,11 +49,10 @@ def short_table(archive: "Archive", most: int | None = None) -> list[dict[str, s
 
 
 def _observables(archive: "Archive") -> Sequence[str]:
-    disorder = archive.resolved.get("disorder") or {}
-    if disorder.get("bonds", "none") != "none" and "overlap2" in archive.rows[0]:
-        is_glass = disorder.get("p", 0.5) == 0.5 and not disorder.get("mean")
-        return GLASS if is_glass else (*THERMAL, "overlap2")
-    return PROBLEM if archive.resolved.get("graph") else THERMAL
+    glasses = {point.glass for point in archive.points}
+    if True in glasses:
+        return GLASS if len(glasses) == 1 else (*THERMAL, "overlap2", "overlap_binder")
+    return PROBLEM if "graph" in archive.resolved else THERMAL
 
 
 def _spread(rows: list[dict[str, Any]], archive: "Archive", most: int) -> list[dict[str, Any]]:
@@ -80,16 +79,18 @@ def findings(archive: "Archive") -> list[str]:
     """A line for each critical estimate, for each reason why there is none, and for a problem file's best value."""
     lines = []
     for entry in archive.critical:
-        sizes = f" of L = {', '.join(map(str, entry['sizes']))}" if entry.get("sizes") else ""
-        where = f" at {scan_name(entry['scan'])}" if entry["scan"] else ""
-        values = (
-            f"{'Tc' if name == 'temperature' else name} = "
-            + (with_error(value, entry[f"{name}_error"]) if f"{name}_error" in entry else f"{value:.3g}")
-            for name, value in entry.items()
-            if name not in NOT_FINDINGS and not name.endswith("_error") and isinstance(value, float)
-        )
-        lines.append(f"{entry['method']}{sizes}{where}: {', '.join(values)}")
-    return lines + archive.critical_notes + (_best(archive) if archive.resolved.get("graph") else [])
+        where = f"{scan_name(entry['scan'])}: " if entry["scan"] else ""
+        what = f"{entry['observable']} crossing" if "observable" in entry else entry["method"].replace("_", " ")
+        values = [
+            f"{symbol} = {with_error(entry[name], entry[f'{name}_error'])}"
+            for name, symbol in SYMBOLS.items()
+            if entry.get(name) is not None
+        ]
+        if entry.get("chi2_per_dof") is not None:
+            values.append(f"chi2/dof = {entry['chi2_per_dof']:.2g}")
+        doubt = "" if entry.get("converged", True) else " (not converged)"
+        lines.append(f"{where}{what} of L = {', '.join(map(str, entry['sizes']))}: {', '.join(values)}{doubt}")
+    return lines + archive.critical_notes + (_best(archive) if "graph" in archive.resolved else [])
 
 
 def _best(archive: "Archive") -> list[str]:

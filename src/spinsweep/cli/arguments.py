@@ -13,7 +13,5 @@ DeviceOption = Annotated[
 ]
 SetOption = Annotated[
     list[str] | None,
-    typer.Option(
-        "--set", metavar="KEY=VALUE", help="Change a key of the study, as in sampling.sweeps=1e5. Repeatable."
-    ),
+    typer.Option("--set", metavar="KEY=VALUE", help="Change a key of the study, as in seed=2. Repeatable."),
 ]

@@ -40,8 +40,8 @@ def check(study: StudyArgument, overrides: SetOption = None) -> None:
     print_result()
     print_table(rows)
     print_result(
-        f"\nIn all: {len(plan.jobs):,} job{'s' * (len(plan.jobs) > 1)}, {sum(job.chains for job in plan.jobs):,} chains, "
-        f"{sum(job.updates for job in plan.jobs):.3g} spin updates"
+        f"\nIn all: {len(plan.jobs):,} job{'s' * (len(plan.jobs) > 1)}, "
+        f"{sum(job.chains for job in plan.jobs):,} chains, {sum(job.updates for job in plan.jobs):.3g} spin updates"
         f"\nDevice memory: about {byte_size(max(job.device_bytes for job in plan.jobs))}"
         f"\nArchive: {output_path(plan.study, Options())}, about {byte_size(archive_bytes(plan))}"
     )
