@@ -70,11 +70,23 @@ def candidates(device: int | str | None) -> list[Adapter]:
     best = gpu.select_adapter(device)
     if best is None:
         return []
-    asked = str(os.environ.get("SPINSWEEP_DEVICE", "") if device is None else device).strip()
+    asked = _asked_for(device)
     if asked == str(best.index):
         return [best]
     others = [adapter for adapter in gpu.list_adapters() if adapter.index != best.index]
     return [best, *(other for other in others if (other.name == best.name if asked else other.is_hardware))]
+
+
+def one_for_each_worker(devices: Sequence[int | str | None] = ()) -> list[Adapter | None]:
+    """The devices asked for; by default every card, else the software adapter, else NumPy (None)."""
+    chosen: list[Adapter | None] = []
+    for device in devices or [None]:
+        chosen.extend(candidates(device) or [None])
+    return list(dict.fromkeys(chosen))
+
+
+def _asked_for(device: int | str | None) -> str:
+    return ("" if device is None else str(device).strip()) or os.environ.get("SPINSWEEP_DEVICE", "").strip()
 
 
 @contextmanager
