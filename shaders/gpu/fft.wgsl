@@ -26,7 +26,7 @@ fn main(
 ) {
     let first_line = flat_group(id, groups) * LINES;
 #for stage in tile.stages
-    #set radix, count, done = stage.radix, stage.count, stage.done
+    #set radix, count, done = stage.radix, stage.butterflies, stage.done
     #set is_first, is_last = loop.first, loop.last and writes != "from_pairs"
     #set rounds = range((count * tile.lines + tile.invocations - 1) // tile.invocations)
     {

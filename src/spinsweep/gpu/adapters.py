@@ -78,7 +78,7 @@ def one_for_each_card(handles: Sequence[Any], uuids: Sequence[tuple[str, str]]) 
     for handle in kept:
         name, backend = handle.info["device"], handle.info["backend_type"]
         twins_before = sum(adapter.name == name for adapter in adapters)
-        own = [uuid for card, uuid in uuids if card == name]
+        own = [uuid for card, uuid in uuids if card == name.partition("/")[0]]  # OpenGL adds "/PCIe/SSE2"
         if not _is_hardware(handle.info):
             key = "software"  # they all share the host's cores
         elif twins_before < len(own) == len(set(own)):

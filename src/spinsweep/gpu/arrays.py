@@ -65,15 +65,13 @@ def rfftn(a: ArrayLike, axes: Axes = None, *, device: Device = None) -> NDArray[
     a = _as_floats(a)
     if a.dtype.kind == "c":
         raise InputError(f"a: rfftn takes real values, not {a.dtype}. Use fftn, or pass a.real.")
-    return _transform(get_context(device), a, _axes(a, axes), "r2c", False)
+    return _transform(get_context(device), a, _real_axes(a, axes), "r2c", False)
 
 
 def irfftn(a: ArrayLike, s: Axes = None, axes: Axes = None, *, device: Device = None) -> NDArray[Any]:
     """As `numpy.fft.irfftn`: `s` is the result's shape along `axes`, to which the input is cut or padded."""
     a = _as_floats(a)
-    axes = _axes(a, range(-len(s), 0) if axes is None and s is not None else axes)
-    if not axes:
-        raise InputError("axes: a real transform needs an axis. Give at least one.")
+    axes = _real_axes(a, range(-len(s), 0) if axes is None and s is not None else axes)
     if s is None:
         s = [*(a.shape[axis] for axis in axes[:-1]), 2 * (a.shape[axes[-1]] - 1)]
     if len(s) != len(axes):
@@ -109,13 +107,18 @@ def _axes(a: NDArray[Any], axes: Axes) -> tuple[int, ...]:
     return tuple(axis % a.ndim for axis in listed)
 
 
+def _real_axes(a: NDArray[Any], axes: Axes) -> tuple[int, ...]:
+    axes = _axes(a, axes)
+    if not axes or len(set(axes)) < len(axes):
+        raise InputError(f"axes: {axes} do not suit a real transform. Give at least one axis, and none twice.")
+    return axes
+
+
 def _transform(
     context: Context, a: NDArray[Any], axes: tuple[int, ...], kind: str, inverse: bool, n: int | None = None
 ) -> NDArray[Any]:
     """`n` is the last axis's length in the result of c2r."""
     if not axes:
-        if kind != "c2c":
-            raise InputError("axes: a real transform needs an axis. Give at least one.")
         return a.copy()
     if len(set(axes)) == len(axes):
         ends = tuple(range(-len(axes), 0))

@@ -106,9 +106,13 @@ class Context:
             except DeviceError:
                 raise
             except (wgpu.GPUError, RuntimeError) as error:
+                cause = str(error).removeprefix("Validation Error\n\nCaused by:").strip()
+                if "device is lost" in cause:  # most calls report a loss as an ordinary error
+                    self.lost = " ".join(cause.split())
                 self.check_alive(action)
-                cause = "out of memory: " if isinstance(error, wgpu.GPUOutOfMemoryError) else ""
-                raise DeviceError(f"{self.name}: {action} failed: {cause}{error}") from error
+                if isinstance(error, wgpu.GPUOutOfMemoryError):
+                    cause = f"out of memory. {cause}"
+                raise DeviceError(f"{self.name}: {action} failed: {cause}") from error
             self.check_alive(action)
 
     def check_alive(self, action: str) -> None:

@@ -18,7 +18,7 @@ MIN_COLUMNS = 4  # a memory sector
 
 class Stage(NamedTuple):
     radix: int
-    count: int  # butterflies in a line
+    butterflies: int  # in a line
     done: int  # the product of the earlier radices
     twiddle_base: int
 
