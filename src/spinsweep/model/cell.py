@@ -19,7 +19,7 @@ MAX_SHELLS = 16
 MAX_CELL_BONDS = 4096
 MAX_REACH = 16  # cells that a listed bond may span along an axis
 MAX_CANDIDATES = 2**23  # pairs of sites compared in the search for shells
-TOLERANCE = 1e-3  # relative; users type √3/2 as 0.866
+TOLERANCE = 4e-3  # between lengths of one shell, relative: users type 1/3 as 0.333
 
 Rows = tuple[tuple[float, ...], ...]
 

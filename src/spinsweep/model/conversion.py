@@ -37,13 +37,14 @@ def graph_from_networkx(graph: Any, weight: str, field: str, sign: str) -> Graph
 
 
 def graph_from_dimod(model: Any) -> Graph:
-    if not all(hasattr(model, name) for name in ("linear", "quadratic", "offset")) or callable(model.vartype):
+    vartype = getattr(getattr(model, "vartype", None), "name", None)
+    if vartype not in ("SPIN", "BINARY") or not hasattr(model, "quadratic"):
         raise InputError(f"bqm: a {type(model).__name__}; give a dimod.BinaryQuadraticModel")
     site, labels = number_nodes(model.variables)
     edges = [(site[first], site[second], bias) for (first, second), bias in model.quadratic.items()]
     fields = [model.linear[node] for node in site]
     offset = float(_checked_numbers("offset", model.offset))
-    return _checked_terms(len(site), edges, fields, offset, model.vartype.name == "BINARY").graph("plus", labels)
+    return _checked_terms(len(site), edges, fields, offset, vartype == "BINARY").graph("plus", labels)
 
 
 def label_array(nodes: Sequence[Hashable]) -> NDArray[Any]:

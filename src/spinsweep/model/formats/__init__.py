@@ -66,7 +66,7 @@ def read_graph(
 
 def _declared_format(source: Source) -> str | None:
     """None for the plain tables, which have no mark of their own."""
-    if re.match(r'\s*(\{\s*["}]|\[\s*[\[{])', source.text().read(4096)):
+    if re.match(r'(?:\s*+(?://|#|```).*\n)*+\s*(\{\s*["}]|\[\s*[\[{])', source.text().read(4096)):
         return "dimod_json"
     if source.find(BANNER):
         return "matrix_market"
@@ -78,9 +78,10 @@ def _declared_format(source: Source) -> str | None:
 def _describe(problem: Problem, graph: Graph, sign: str) -> str:
     terms = problem.terms
     fields = np.count_nonzero(terms.weight[terms.first == terms.second])
-    parts = [f"{graph.sites} nodes", f"{graph.bond_count} edges"]
+    counts = {"node": graph.sites, "edge": graph.bond_count}
     if fields:
-        parts.append(f"{fields} {'linear terms' if terms.binary else 'fields'}")
+        counts["linear term" if terms.binary else "field"] = int(fields)
+    parts = [f"{count} {noun}{'s' * (count != 1)}" for noun, count in counts.items()]
     parts.append(f"sign {sign}")
     if terms.binary:
         parts.append("variables x = (1 + s)/2")

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from spinsweep.model.formats.entries import Problem, read_counts, read_entries
+from spinsweep.model.formats.lines import Line
 from spinsweep.model.formats.numbers import whole_number
-from spinsweep.model.formats.source import Line, Source
+from spinsweep.model.formats.source import Source
 
 
 def find_problem_line(source: Source) -> Line | None:

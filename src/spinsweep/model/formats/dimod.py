@@ -35,8 +35,10 @@ def read_dimod_coo(source: Source, repeats: str | None) -> Problem:
 def read_dimod_json(source: Source, repeats: str | None) -> Problem:
     data = _load(source)
     nodes, vartype = data.get("variable_labels"), data.get("variable_type")
-    if not isinstance(nodes, list) or not nodes or vartype not in ("SPIN", "BINARY"):
-        raise source.error(f"has no variable_labels, or no variable_type of SPIN or BINARY; {_MEND}")
+    if not isinstance(nodes, list) or not nodes:
+        raise source.error(f"has no variable_labels; {_MEND}")
+    if vartype not in ("SPIN", "BINARY"):
+        raise source.error(f"variable_type is {vartype!r:.40}; give SPIN or BINARY")
     nodes = [node if isinstance(node, int | str) else str(_as_tuple(node)) for node in nodes]
     if len(set(map(str, nodes))) < len(nodes) or max(len(str(node)) for node in nodes) > MAX_NAME_LENGTH:
         raise source.error(f"variable_labels must differ, and have at most {MAX_NAME_LENGTH} characters")

@@ -1,7 +1,9 @@
 """The lines `i j w` that all text formats share: their nodes, and pairs that are listed more than once."""
 
+import itertools
 import re
 from array import array
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,8 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spinsweep.model.bonds import Floats, Integers
+from spinsweep.model.formats.lines import Line
 from spinsweep.model.formats.numbers import WeightReader, whole_number
-from spinsweep.model.formats.source import Line, Source
+from spinsweep.model.formats.source import NO_EDGES, Source
 from spinsweep.model.graph import MAX_EDGES, MAX_SITES
 from spinsweep.model.terms import Terms
 
@@ -114,7 +117,7 @@ class Entries:
     ) -> Problem:
         labels, site = sites
         if not len(labels):
-            raise self.source.error("holds no edges; give one on each line, as `i j weight`")
+            raise self.source.error(NO_EDGES)
         first, second = site[self.ends].T
         weight, line = self.weight, self.line
         if not self.weighted and (loops := first == second).any():
@@ -155,7 +158,7 @@ class Entries:
 
 def read_entries(source: Source, lines: Iterable[Line], width: int | None, lone: list[Line] | None = None) -> Entries:
     """Lines of `width` cells, by default as many as the first. Lines of one node go to `lone` where that is given."""
-    nodes: dict[str, int] = {}
+    nodes: dict[str, int] = defaultdict(itertools.count().__next__)
     ends, weights, numbers, reader = array("q"), array("d"), array("q"), WeightReader(source)
     for line in lines:
         number, cells, _ = line
@@ -168,8 +171,8 @@ def read_entries(source: Source, lines: Iterable[Line], width: int | None, lone:
                 mend = "if the file is cut short, copy it again; " if len(cells) < (width or 2) else ""
                 raise source.error(f"{line} is not of the form {form}; {mend}mend the line, or start it with #", number)
             width = len(cells)
-        ends.append(nodes.setdefault(cells[0], len(nodes)))
-        ends.append(nodes.setdefault(cells[1], len(nodes)))
+        ends.append(nodes[cells[0]])
+        ends.append(nodes[cells[1]])
         weights.append(reader.read(cells[2], number) if width == 3 else 1.0)
         numbers.append(number)
     reader.finish()

@@ -5,14 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from spinsweep.model.formats.lines import Line
 from spinsweep.model.formats.numbers import real_number, whole_number
-from spinsweep.model.formats.source import Line, Source
+from spinsweep.model.formats.source import NO_EDGES, Source
 
-_NODE = r"(?:node|vertex|site|spin|qubit|var|variable|id|name|index|end)"
-_FIRST = re.compile(rf"(?:source|src|from|start|head|first|row|{_NODE}(?:1|a|i|u)|[vn]1|i|u){_NODE}*").fullmatch
-_SECOND = re.compile(
-    rf"(?:target|dst|dest|destination|to|end|tail|second|col|column|{_NODE}(?:2|b|j|v)|[vn]2|j|v){_NODE}*"
-).fullmatch
+_NODE = r"(?:node|vertex|site|spin|qubit|var|variable|id|name|index)"
+_FIRST = re.compile(rf"(?:source|src|from|start|head|first|row|[a-z]+1|{_NODE}[aiu]|i|u){_NODE}?").fullmatch
+_SECOND = re.compile(rf"(?:target|de?st|to|end|tail|second|col(?:umn)?|[a-z]+2|{_NODE}[bjv]|j|v){_NODE}?").fullmatch
 _WEIGHT = re.compile(r"(?:edge)?(?:weights?|wt|[wjq](?:ij)?|coupling|value|val|bias|strength|cost)").fullmatch
 
 
@@ -22,6 +21,12 @@ class Layout:
     counts: Line | None  # `n` or `n m`, where it cannot be an edge
     start: int  # the last line before the edges
     names: Line | None  # of the columns
+
+    @property
+    def width(self) -> int | None:
+        """Of the edges, where the columns' names tell."""
+        columns = self.names and _find_columns(self.names)
+        return len(columns) if columns else None
 
     def lines(self) -> Iterator[Line]:
         lines = self.source.lines(after=self.start)
@@ -43,15 +48,18 @@ class Layout:
 def find_layout(source: Source) -> Layout:
     head = source.head
     if not head:
-        raise source.error("holds no edges; give one on each line, as `i j weight`")
-    names, start = _find_start(source)
+        raise source.error(NO_EDGES)
+    names = _find_names(head)
+    start = head.index(names) + 1 if names else _count_titles(source)
     counts = next((line for line in head[:start] if _is_counts(line)), None)
-    if counts is None and start < len(head) and _is_counts(head[start]):
-        widths = {len(line.cells) for line in head[start + 1 : start + 2]}
-        if len(head[start].cells) == 1 or widths == {3} or (not widths and head[start].cells[1] == "0"):
-            counts, start = head[start], start + 1
+    if not names and start + 1 < len(head) and _is_counts(head[start]) and _is_header(head[start + 1]):
+        counts, start = head[start], start + 2
+    elif not names and _is_counts(line := head[start]):
+        widths = [len(below.cells) for below in head[start + 1 : start + 2]]
+        if len(line.cells) == 1 or widths == [3]:
+            counts, start = line, start + 1
     titles = [line for line in head[:start] if line is not counts]
-    if stray := next((line for line in titles if _is_numeric(line) and line is not names), None):
+    if stray := next(filter(_is_numeric, titles), None):
         raise source.error(f"{stray} is not an edge like the lines below; mend it, or start it with #", stray.number)
     source.skip_titles(titles)
     return Layout(source, counts, head[start - 1].number if start else 0, names)
@@ -69,16 +77,19 @@ def _is_edge(line: Line) -> bool:
     return len(line.cells) == 2 or (len(line.cells) == 3 and real_number(line.cells[2]) is not None)
 
 
+def _is_header(line: Line) -> bool:
+    return len(line.cells) > 1 and all(real_number(cell) is None for cell in line.cells) and not _is_edge(line)
+
+
 def _find_columns(line: Line) -> list[int] | None:
     """The columns of the two nodes and of any weight, if the line names them."""
-    words = [re.sub(r"\(.*\)|[\W_]", "", cell.lower()) for cell in line.cells]
-    if any(word.isdigit() for word in words):
+    if any(real_number(cell) is not None for cell in line.cells):
         return None
+    words = [re.sub(r"\(.*\)|[\W_]", "", cell.lower()) for cell in line.cells]
     columns: list[int] = []
     for pattern in (_FIRST, _SECOND, _WEIGHT):
-        found = [index for index, word in enumerate(words) if pattern(word) and index not in columns]
-        columns += found[:1]
-        if not found and pattern is not _WEIGHT:
+        columns += [index for index, word in enumerate(words) if pattern(word) and index not in columns][:1]
+        if len(columns) < (1 if pattern is _FIRST else 2):
             return None
     rest = [index for index, word in enumerate(words) if word and index not in columns]
     if len(columns) == 2 and rest:  # one more column is the weight, by whatever name
@@ -86,31 +97,45 @@ def _find_columns(line: Line) -> list[int] | None:
     return columns
 
 
-def _find_start(source: Source) -> tuple[Line | None, int]:
-    """The columns' names, and the index in the head of the first line that is not a heading."""
+def _find_names(head: list[Line]) -> Line | None:
+    """The line that names the columns. `i j` and `node1 node2` are an edge if other nodes are named like that."""
+    for index, line in enumerate(head[:20]):
+        if _is_numeric(line) and not _is_counts(line):
+            break
+        if columns := _find_columns(line):
+            first, second = (line.cells[column] for column in columns[:2])
+            if len(line.cells) == 2 and first[-1:] == "1" and (first[:-1] != second[:-1] or first.isupper()):
+                continue  # names such as BRCA1 CDK2
+            others = (cell for other in head if other is not line and _is_edge(other) for cell in other.cells[:2])
+            if len(line.cells) > 2 or not set(map(_pattern, others)) & set(map(_pattern, line.cells)):
+                return line
+        if sum(_is_edge(above) and len(above.cells) == len(head[-1].cells) for above in head[: index + 1]) > 1:
+            break
+    return None
+
+
+def _pattern(name: str) -> str:
+    """The same for node1 and node23, and for a and b."""
+    return "0" if whole_number(name) is not None else re.sub(r"(?:\d+|(?<![^\W_])[a-zA-Z]|[A-Z])$", "*", name)
+
+
+def _count_titles(source: Source) -> int:
+    """How many leading lines are unlike the edges further down."""
     head = source.head
     tail = [line for line in head[len(head) // 2 :] if len(line.cells) > 1] or head[-1:]
-    numbered = all(map(_is_numeric, tail))
-    width = Counter(len(line.cells) for line in tail).most_common(1)[0][0]
-    for index, line in enumerate(head[:20]):
-        # One-letter names such as `i j` may as well be two nodes.
-        if _find_columns(line) and (numbered or len(line.cells) > 2 or len("".join(line.cells)) > 4):
-            return line, index + 1
-        if _is_numeric(line) and len(line.cells) > 2:
-            break
+    numbered = _is_numeric(tail[-1]) and all(_is_numeric(line) or not _is_edge(line) for line in tail)
     uses = Counter(cell for line in head for cell in line.cells[:2])
     for index, line in enumerate(head):
-        if _is_numeric(line):
-            following = head[index + 1 : index + 2]
-            if not (_is_counts(line) and following and len(following[0].cells) == 3 and not _is_edge(following[0])):
-                return None, index
-        elif any(uses[cell] > 1 and whole_number(cell) is None for cell in line.cells[:2]) and _is_edge(line):
-            return None, index
-        elif _is_edge(line) and len(line.cells) == width and line.separator == tail[0].separator:
-            if not numbered:
-                return None, index
-            if any(whole_number(cell) is not None for cell in line.cells[:2]):
+        numbers = sum(whole_number(cell) is not None for cell in line.cells[:2])
+        shares_a_name = any(uses[cell] > 1 and whole_number(cell) is None for cell in line.cells[:2])
+        same_separator = line.separator == tail[-1].separator
+        if _is_numeric(line) or (shares_a_name and _is_edge(line) and (len(line.cells) > 2 or not numbered)):
+            return index
+        if _is_edge(line) and len(line.cells) == len(tail[-1].cells) and same_separator:
+            if not numbered or shares_a_name:
+                return index
+            if numbers:
                 raise source.error(f"{line} may be a title or an edge; start it with #, or move it down", line.number)
-        elif not numbered and any(uses[cell] > 1 for cell in line.cells[:2]) and line.separator == tail[0].separator:
-            return None, index  # a damaged edge, which the reader will point out
-    return None, 0
+        elif same_separator and len(line.cells) > 1 and all(uses[cell] > 1 for cell in line.cells[:2]):
+            return index  # a damaged edge, which the reader will point out
+    return 0

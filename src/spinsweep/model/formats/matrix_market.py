@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from spinsweep.model.formats.entries import Problem, read_counts, read_entries
+from spinsweep.model.formats.lines import Line
 from spinsweep.model.formats.numbers import real_number, whole_number
-from spinsweep.model.formats.source import Line, Source
+from spinsweep.model.formats.source import Source
 from spinsweep.model.graph import MAX_EDGES
 
 BANNER = r"%+\s*MatrixMarket\b(.*)"

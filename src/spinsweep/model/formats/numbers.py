@@ -6,7 +6,7 @@ from spinsweep.model.formats.source import Source
 from spinsweep.model.terms import MAX_WEIGHT
 
 _SPELLINGS = str.maketrans({"−": "-", "–": "-", ",": ".", "D": "e", "d": "e"})
-_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}").fullmatch
+_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[,.]\d{3}").fullmatch
 
 
 def real_number(cell: str) -> float | None:
@@ -29,11 +29,11 @@ def whole_number(cell: str) -> int | None:
 
 
 class WeightReader:
-    """Reads one file's weights. 1,234 is a decimal only if another weight shows that commas are decimal marks."""
+    """Reads one file's weights. Whether 1,234 and 1.234 are decimals depends on the marks in its other weights."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.doubtful: tuple[str, int] | None = None
+        self.doubtful: dict[str, tuple[str, int]] = {}  # the first, for each mark
         self.has_decimal_commas = False
 
     def read(self, cell: str, line: int) -> float:
@@ -42,16 +42,16 @@ class WeightReader:
             value = float(cell)
         except ValueError:
             value = real_number(cell)
-            if _THOUSANDS(cell):
-                self.doubtful = self.doubtful or (cell, line)
-            elif "," in cell:
+            if "," in cell and not _THOUSANDS(cell):
                 self.has_decimal_commas = True
         if value is None or not abs(value) <= MAX_WEIGHT:
             raise self.source.error(f"the weight is {cell[:40]!r}; give a finite number within ±{MAX_WEIGHT:g}", line)
+        if cell[-4:-3] in (",", ".") and cell[-4] not in self.doubtful and _THOUSANDS(cell):
+            self.doubtful[cell[-4]] = cell, line
         return value
 
     def finish(self) -> None:
-        if self.doubtful and not self.has_decimal_commas:
-            cell, line = self.doubtful
-            either = f"{cell.replace(',', '.')} or {cell.replace(',', '')}"
+        if doubt := self.doubtful.get("." if self.has_decimal_commas else ","):
+            cell, line = doubt
+            either = f"{real_number(cell):g} or {cell[:-4]}{cell[-3:]}"
             raise self.source.error(f"the weight {cell} may be {either}; write the weights without commas", line)

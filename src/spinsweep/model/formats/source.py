@@ -1,24 +1,24 @@
-"""A problem file's text: unpacked, decoded, and split into lines of cells."""
+"""A problem file's text: unpacked within the limits, and decoded."""
 
 import codecs
-import csv
 import gzip
 import io
 import re
 import zlib
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
 
 from spinsweep.errors import InputError
+from spinsweep.model.formats.lines import Line, split_block
 from spinsweep.model.graph import MAX_EDGES
 
 MAX_BYTES = 2**28
 MAX_LINES = MAX_EDGES
 MAX_LINE_LENGTH = 10_000
 HEAD_LINES = 1000  # how far to look for a header
+NO_EDGES = "holds no edges; give one on each line, as `i j weight`"
 
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
@@ -32,21 +32,6 @@ _NOT_TEXT = {
     b"\xfd7zXZ": "an xz file; unpack it",
     b"DIMODBQM": "dimod's binary format; save json.dumps(bqm.to_serializable()) instead",
 }
-_UNUSUAL = re.compile(r"""[^-+.\w \r\n]""").search
-_COMMENT = re.compile(r"""^[\s"]*(?:[#%]|//)|\s(?:[#%]|//)|(?<=\d)#""")
-_NUMERIC = re.compile(r"[-+−.,\deE\s]+").fullmatch
-_SPACED_DECIMAL_COMMA = re.compile(r"(?:[^\s,]+\s+){2,}[-+−]?\d+,\d+(?:[eE][-+]?\d+)?").fullmatch
-_ATTRIBUTES = re.compile(r"\{(?:'weight': (?:np\.\w+\()?([^,(){}]+)\)?)?\}$")  # as networkx.write_edgelist puts them
-
-
-class Line(NamedTuple):
-    number: int
-    cells: list[str]
-    separator: str = " "
-
-    def __str__(self) -> str:
-        text = " ".join(self.cells)
-        return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
 class Source:
@@ -67,10 +52,9 @@ class Source:
 
     def lines(self, after: int = 0) -> Iterator[Line]:
         """The lines that are neither blank nor comments."""
-        for number, text in islice(self._numbered_text(), after, None):
-            line = _split(number, text) if _UNUSUAL(text) else Line(number, text.split())
-            if line.cells:
-                yield line
+        for start, block in self._blocks():
+            skipped = max(0, after + 1 - start)
+            yield from split_block(start + skipped, block[skipped:])
 
     @cached_property
     def head(self) -> list[Line]:
@@ -78,7 +62,8 @@ class Source:
 
     def find(self, pattern: str) -> tuple[int, re.Match[str]] | None:
         """The first of the leading lines, comments included, that matches."""
-        for number, text in islice(self._numbered_text(), HEAD_LINES):
+        texts = chain.from_iterable(block for _, block in self._blocks())
+        for number, text in enumerate(islice(texts, HEAD_LINES), 1):
             if match := re.match(pattern, text.strip().strip('"'), re.IGNORECASE):
                 return number, match
         return None
@@ -88,13 +73,16 @@ class Source:
             more = f" and {len(lines) - 1} more" if len(lines) > 1 else ""
             self.notes.append(f"skipped the heading on line {lines[0].number} ({lines[0]}){more}")
 
-    def _numbered_text(self) -> Iterator[tuple[int, str]]:
-        stream, number = self.text(), 0
-        while text := stream.readline(MAX_LINE_LENGTH + 1):
-            number += 1
-            if len(text) > MAX_LINE_LENGTH:
-                raise self.error(f"has over {MAX_LINE_LENGTH:,} characters; put each edge on its own line", number)
-            yield number, text
+    def _blocks(self) -> Iterator[tuple[int, list[str]]]:
+        """Runs of whole lines, each with the number of its first."""
+        stream, start = self.text(), 1
+        while text := stream.read(2**15) + stream.readline(MAX_LINE_LENGTH + 1):
+            block = text.removesuffix("\n").split("\n")
+            if len(longest := max(block, key=len)) > MAX_LINE_LENGTH:
+                message = f"has over {MAX_LINE_LENGTH:,} characters; put each edge on its own line"
+                raise self.error(message, start + block.index(longest))
+            yield start, block
+            start += len(block)
 
     def _read(self) -> bytes:
         try:
@@ -136,35 +124,3 @@ class Source:
         except UnicodeDecodeError:
             return "cp1252"
         return "utf-8-sig"
-
-
-def _split(number: int, text: str) -> Line:
-    text = text.replace("\ufeff", "").replace("\x1a", "")  # a mark left by joining files, and DOS's end of file
-    for comment in _COMMENT.finditer(text):
-        if text.count('"', 0, comment.start()) % 2 == 0:
-            text = text[: comment.start()]
-            break
-    text = text.strip(" \r\n")
-    if text.endswith("}"):
-        text = _ATTRIBUTES.sub(lambda match: match[1] or "", text)
-    bare = re.sub(r'"[^"]*"', "", text) if '"' in text else text
-    separator = ";" if ";" in bare else "|" if "|" in bare else "\t" if "\t" in bare else "," if "," in bare else " "
-    if separator == "\t" and re.search(r",\t|\t,", bare):
-        separator = ","
-    if separator == "," and " " in text and _SPACED_DECIMAL_COMMA(text):
-        separator = " "
-    if '"' in text:
-        cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
-    else:
-        cells = text.split(None if separator == " " else separator)
-    if separator in " \t":
-        # Runs of white space only align the columns, and a tab may stand beside spaces.
-        spaced = separator == "\t" and " " in text
-        cells = [part for cell in cells for part in (cell.split() if spaced and _NUMERIC(cell) else [cell])]
-        return Line(number, [cell for cell in map(str.strip, cells) if cell], separator)
-    cells = list(map(str.strip, cells))
-    while cells and not cells[-1]:
-        cells.pop()
-    if " " in text:
-        cells = [part for cell in cells for part in (cell.split() if _NUMERIC(cell) else [cell])]
-    return Line(number, cells, separator)

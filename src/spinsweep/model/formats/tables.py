@@ -6,8 +6,11 @@ import numpy as np
 
 from spinsweep.model.formats.entries import Entries, Problem, read_counts, read_entries
 from spinsweep.model.formats.layout import find_layout
+from spinsweep.model.formats.lines import Line
 from spinsweep.model.formats.numbers import whole_number
-from spinsweep.model.formats.source import Line, Source
+from spinsweep.model.formats.source import NO_EDGES, Source
+
+_NO_HEADER = "neither counts the nodes and edges below nor is an edge like them; correct the counts, or add a weight"
 
 
 def read_table(source: Source, format: str, repeats: str | None) -> Problem:
@@ -19,14 +22,18 @@ def read_table(source: Source, format: str, repeats: str | None) -> Problem:
         header = next(lines, source.head[-1])
     counts = _read_header(source, header) if header else []
     lone: list[Line] = []
-    entries = read_entries(source, lines, 3 if format == "biqmac_qubo" else None, None if header else lone)
+    entries = read_entries(source, lines, 3 if format == "biqmac_qubo" else layout.width, None if header else lone)
     if header is None and not lone and (header := _hidden_header(entries, format)):
         counts = _read_header(source, header)
         entries = read_entries(source, source.lines(after=header.number), 2)
     if header and len(counts) == 2:
+        if counts[1] != len(entries) and len(entries.nodes) > 2 * counts[0]:
+            raise source.error(f"{header} {_NO_HEADER}", header.number)
         entries.check_count(counts[1], header)
+    if not len(entries) and counts[1:] != [0]:
+        raise source.error(NO_EDGES)
     if format == "auto":
-        format = "rudy" if len(counts) == 2 and (entries.weighted or not len(entries)) else "edgelist"
+        format = "rudy" if len(counts) == 2 and entries.weighted else "edgelist"
         if format == "rudy" and entries.diagonal.any():
             raise source.error(
                 "joins a node to itself, which a rudy (Max-Cut) file does not; set graph.format: biqmac_qubo if it is "
@@ -43,15 +50,17 @@ def read_table(source: Source, format: str, repeats: str | None) -> Problem:
 
 
 def _read_header(source: Source, header: Line) -> list[int]:
+    if whole_number(header.cells[0]) == 0:
+        raise source.error(f"{header} {_NO_HEADER}", header.number)
     return read_counts(source, header, header.cells, "nodes edges", min(len(header.cells), 2))
 
 
 def _hidden_header(entries: Entries, format: str) -> Line | None:
     """The first line, if it has the form of an edge but the values of a header."""
     source, numbers = entries.source, entries.node_numbers
-    if numbers is None or len(entries) < 2:
+    if numbers is None or not len(entries):
         return None
-    (nodes, edges), highest = numbers[entries.ends[0]].tolist(), numbers[entries.ends[1:]].max()
+    (nodes, edges), highest = numbers[entries.ends[0]].tolist(), numbers[entries.ends[1:]].max(initial=2)
     line, rest = next(source.lines(after=int(entries.line[0]) - 1)), len(entries) - 1
     if nodes < highest:
         return None
@@ -61,12 +70,19 @@ def _hidden_header(entries: Entries, format: str) -> Line | None:
                 f"{line} may be a matrix's size or a field; set graph.format: matrix_market or edgelist", line.number
             )
         return None
-    if edges > nodes and (edges == rest or (format == "auto" and edges > nodes + 1)):
+    if edges >= nodes and edges == rest:
+        source.notes.append(f"line {line.number} counts the nodes and edges")
         return line
+    if format == "auto" and edges > rest and (edges == nodes or edges > nodes + 1):
+        raise source.error(
+            f"{line} seems to promise {edges} edges, but {rest} follow; if the file is cut short, copy it again; "
+            "if the line is an edge, set graph.format: edgelist",
+            line.number,
+        )
     if edges == rest and format == "auto" and len(np.unique(numbers[entries.ends[1:]])) <= nodes:
         raise source.error(
             f"{line} may be an edge or count the nodes and edges; set graph.format: edgelist for an edge, "
-            f"or leave only {nodes} on the line",
+            f"or leave only {nodes} on the line to count the nodes",
             line.number,
         )
     return None
