@@ -14,3 +14,4 @@ temperatures: {start: 2.0, stop: 2.6, count: 16}
 sampling:
   warmup: 2000   # sweeps discarded
   sweeps: 20000  # sweeps measured
+  measure_every: 10

@@ -3,6 +3,7 @@
 import difflib
 import re
 import reprlib
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -24,7 +25,7 @@ class Fault(InputError):
 
 def plain_word(text: object) -> str:
     """The one spelling of a key or a choice: `Heat-Bath` is `heat_bath`."""
-    return "_".join(str(text).lower().replace("-", " ").split())
+    return "_".join(unicodedata.normalize("NFKC", str(text)).lower().replace("-", " ").split())
 
 
 def dotted(key: Iterable[str | int]) -> str:
@@ -70,7 +71,8 @@ class Source:
         for prefix in prefixes:
             if prefix in self.lines:
                 return f"{self.file}, line {self.lines[prefix]}"
-        return self.file
+        inside = (f"--set {text[:80]}" for name, text in self.overrides.items() if name.startswith(f"{words[0]}."))
+        return next(inside, self.file)
 
     def error(self, text: str, *key: str | int) -> InputError:
         return InputError(": ".join(part for part in (self.place(key), dotted(key), text) if part))

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from spinsweep.model.cell import MAX_BASIS, MAX_CELL_BONDS, MAX_DIMENSION, MAX_REACH, Cell, custom_cell, load_cell
 from spinsweep.study.faults import Fault, shown, under
@@ -42,7 +42,8 @@ def _read_shape(value: Any) -> int | tuple[int, ...]:
 def _read_own_sampling(value: Any) -> dict[str, Any]:
     """Only the keys given, since the study's own stand for the rest."""
     given = SamplingSection.tidied(value)
-    return SamplingSection.model_validate(given).model_dump(include=set(given))
+    own = SamplingSection.model_validate(given).model_dump(include=set(given))
+    return {key: "off" if value is None else value for key, value in own.items()}
 
 
 class SizeDisorder(Section):
@@ -78,12 +79,12 @@ def _read_offset(value: Any) -> tuple[int, ...]:
 class CellBond(Section):
     """A bond from a basis site to one in the cell `offset` away. Also written [from, to, offset, coupling]."""
 
-    model_config = {"validate_by_name": True, "serialize_by_alias": True}
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
 
-    first: Annotated[int, count(0, MAX_BASIS - 1)] = Field(alias="from", title="From")
+    first: Annotated[int, count(0, MAX_BASIS - 1)] = Field(alias="from")
     to: Annotated[int, count(0, MAX_BASIS - 1)]
     offset: Annotated[tuple[int, ...], reads(_read_offset)]
-    coupling: Annotated[float, reads(read_real)] = Field(1.0, description="Multiplies model.coupling.")
+    coupling: Annotated[float, reads(read_real)] = Field(default=1.0, description="Multiplies model.coupling.")
 
     @classmethod
     def tidied(cls, given: Any) -> dict[str, Any]:
@@ -107,11 +108,11 @@ class UnitCell(Section):
 
     vectors: Annotated[tuple[tuple[float, ...], ...], reads(_read_rows)] = Field(description="One row for each axis.")
     basis: Annotated[tuple[tuple[float, ...], ...] | None, reads(_read_rows)] = Field(
-        None, description="The sites of a cell, in units of the vectors. The default is one site at the origin."
+        default=None, description="The sites of a cell, in units of the vectors. The default is one site at the origin."
     )
     bonds: Annotated[
         tuple[CellBond, ...] | None, reads(_read_bonds, list[CellBond | list[float | list[int]]] | None)
-    ] = Field(None, description="Each bond once. The default joins nearest neighbours.")
+    ] = Field(default=None, description="Each bond once. The default joins nearest neighbours.")
 
 
 def _read_boundary(value: Any) -> str | tuple[str, ...]:
@@ -122,7 +123,6 @@ def _read_boundary(value: Any) -> str | tuple[str, ...]:
 class LatticeSection(Section):
     """A lattice at one or more sizes."""
 
-    model_config = {"title": "Lattice"}
     main_key = "kind"
 
     kind: Annotated[LatticeKind, choice(LatticeKind)]
@@ -130,10 +130,10 @@ class LatticeSection(Section):
         tuple[Size, ...], reads(lambda value: read_list(value, _read_size, MAX_SIZES), list[int | list[int] | Size])
     ] = Field(description="In unit cells. Each is L, a shape such as [8, 100], or a size with its own settings.")
     boundary: Annotated[Boundary | tuple[Boundary, ...], reads(_read_boundary)] = Field(
-        "periodic", description="For all axes, or one for each."
+        default="periodic", description="For all axes, or one for each."
     )
-    dimension: Annotated[int | None, count(1, MAX_DIMENSION)] = Field(None, description="For hypercubic.")
-    cell: UnitCell | None = Field(None, description="For custom.")
+    dimension: Annotated[int, count(1, MAX_DIMENSION)] | None = Field(default=None, description="For hypercubic.")
+    cell: UnitCell | None = Field(default=None, description="For custom.")
 
     @classmethod
     def proper_key(cls, word: str, value: Any) -> str:
@@ -169,8 +169,8 @@ class LatticeSection(Section):
     def unit_cell(self) -> Cell:
         if self.cell is None:
             return load_cell(self.kind, self.dimension if self.kind == "hypercubic" else None)
-        bonds = self.cell.bonds and [(bond.first, bond.to, bond.offset, bond.coupling) for bond in self.cell.bonds]
-        return custom_cell(self.cell.vectors, self.cell.basis, bonds)
+        bonds = [(bond.first, bond.to, bond.offset, bond.coupling) for bond in self.cell.bonds or ()]
+        return custom_cell(self.cell.vectors, self.cell.basis, bonds or None)
 
     def sites(self, shape: tuple[int, ...]) -> int:
         basis = (self.cell.basis or [()]) if self.cell else self.unit_cell().basis
@@ -198,14 +198,14 @@ def size_label(shape: tuple[int, ...]) -> int | str:
 class GraphSection(Section):
     """A problem file, instead of a lattice."""
 
-    model_config = {"title": "Graph"}
     main_key = "file"
 
     file: Annotated[str, reads(read_text)] = Field(description="Relative to the study file.")
     format: Annotated[GraphFormat, choice(GraphFormat)] = "auto"
     sign: Annotated[Sign | None, choice(Sign)] = Field(
-        None, description="minus: H = -Σ w s s - Σ h s. plus: H = +Σ w s s + Σ h s. The default follows the format."
+        default=None,
+        description="minus: H = -Σ w s s - Σ h s. plus: H = +Σ w s s + Σ h s. The default follows the format.",
     )
     repeats: Annotated[Repeats | None, choice(Repeats)] = Field(
-        None, description="What a pair that is listed twice means, if the file leaves that in doubt."
+        default=None, description="What a pair that is listed twice means, if the file leaves that in doubt."
     )

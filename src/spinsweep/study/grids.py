@@ -1,6 +1,8 @@
 """Grids of temperatures or scanned values: a number, a list, or a range."""
 
+import itertools
 import math
+import operator
 from collections.abc import Callable, Mapping
 from decimal import Context, Decimal, localcontext
 from typing import Annotated, Any, Literal, TypeVar
@@ -37,8 +39,8 @@ def spaced(start: float, stop: float, count: int, spacing: Spacing, digits: int 
             exact = [(first * (steps - step) + last * step) / steps for step in range(1, count - 1)]
         else:
             ratio = (last / first) ** (Decimal(1) / steps)
-            exact = [first * ratio**step for step in range(1, count - 1)]
-    return [start, *(float(Context(prec=digits).plus(value)) for value in exact), stop][:count]
+            exact = list(itertools.accumulate([ratio] * (count - 2), operator.mul, initial=first))[1:]
+    return [start, *map(float, map(Context(prec=digits).plus, exact)), stop][:count]
 
 
 def read_grid(value: Any, read: Callable[[Any], T]) -> tuple[T, ...]:

@@ -42,7 +42,7 @@ def _ends(model: Model, sites: int, disorder: Disorder) -> tuple[float, float]:
     glass = math.sqrt((2 * np.sum(couplings**2) + np.sum(fields**2)) / model.sites + model.anisotropy**2)
     net = 2 * float(np.sum(means)) / model.sites
     magnet = abs(net) if net > 0 or model.geometry.is_bipartite else 0.0
-    hot = max(1.25 * glass, magnet)
+    hot = max(1.5 * glass, magnet)
 
     # Cold leaves about 0.1 excitations of a weak bond in the whole system: N exp(-gap / T) = 0.1.
     weak = float(np.quantile(weights[weights > 0], 0.1, method="lower"))

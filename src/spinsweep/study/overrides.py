@@ -46,7 +46,7 @@ def _assign(tree: dict[Any, Any], words: list[str], value: Any, *, replacing: bo
     if words[0] == "scan" and len(words) > 2 and not _is_nested_scan(tree, words[1]):
         words = ["scan", ".".join(words[1:3]), *words[3:]]
     node: Any = tree
-    for depth, word in enumerate(words):
+    for depth in range(len(words)):
         path = words[: depth + 1]
         slot = _slot(node, path, replacing and value is not None)
         old = node[slot] if isinstance(node, list) else node.get(slot)

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from spinsweep.model.disorder import Disorder
+from spinsweep.model.graph import Graph
 from spinsweep.model.hamiltonian import Model
 from spinsweep.model.lattice import Lattice
 from spinsweep.study.faults import Fault, under
@@ -69,8 +70,9 @@ class Point:
 
 def study_points(study: Study) -> list[Point]:
     """In the order of the rows: by scanned values, then by size."""
+    graph = study.load_graph()
     with study.source.explained():
-        builder = _Builder(study)
+        builder = _Builder(study, graph)
         points: list[Point] = []
         rows = 0
         for parameters in builder.grid:
@@ -93,8 +95,8 @@ def auto_replicas(temperatures: int, sites: int, disordered: bool) -> int:
 class _Builder:
     """Makes points that share their geometries."""
 
-    def __init__(self, study: Study) -> None:
-        self.study, self.graph = study, study.load_graph()
+    def __init__(self, study: Study, graph: Graph | None) -> None:
+        self.study, self.graph = study, graph
         self.grid, self.sizes = list(scanned_parameters(study)), size_settings(study)
         self.disordered = any(parameters.disorder.is_random for parameters in self.grid)
         self.cell = study.lattice.unit_cell() if study.lattice else None
@@ -119,8 +121,8 @@ class _Builder:
         return model, replace(model, geometry=self.lattice(small, len(shells)))
 
     def disorder(self, parameters: Parameters, size: SizeSettings) -> Disorder | None:
-        given = parameters.disorder.model_dump(exclude_none=True) | {"samples": size.samples}
-        return Disorder(**given) if self.disordered else None
+        given = Disorder(**parameters.disorder.model_dump(exclude_none=True))
+        return replace(given, samples=size.samples) if self.disordered else None
 
     def point(self, index: int, parameters: Parameters, size: SizeSettings) -> Point:
         model, miniature = self.models(parameters, size)

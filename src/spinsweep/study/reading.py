@@ -60,12 +60,21 @@ def _decoded(raw: bytes) -> str:
 
 def _cleaned(text: str) -> str:
     """Without what editors and web pages add unseen."""
-    text = re.sub("\r+\n|[\r\x85\u2028\u2029]", "\n", re.sub("[\ufeff\u200b]", "", text).rstrip("\x1a"))
+    text = re.sub("\r\r?\n|[\r\x85\u2028\u2029]", "\n", re.sub("[\ufeff\u200b]", "", text).rstrip("\x1a"))
     text = re.sub(r"(?m)^[ \t]+(?=#|$)", "", re.sub("[\xa0\u202f]", " ", text))
-    if text.lstrip().startswith("{"):  # JSON may indent by tabs, and escapes rare characters in pairs
+    text = re.sub(r"(?m)^```\w* *$", "", text)  # the fence of a pasted Markdown block
+    if text.lstrip().startswith(("{", "//")):  # JSON may have comments and tabs, and escapes rare characters in pairs
+        text = re.sub(r"(?m)^[ \t]*//.*", "", text)
         pair = r"(?i)(?<!\\)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}"
         text = re.sub(pair, lambda match: json.loads(f'"{match[0].lower()}"'), text.replace("\t", " "))
     return text
+
+
+def _gap(before: Any, after: Any) -> str:
+    """What parts two items: a space, a comma that could be a decimal mark, or "-" for any other bare comma."""
+    if after.start_mark.index - before.end_mark.index > 1:
+        return " "
+    return "," if all(getattr(event, "value", "").lstrip("-").isdigit() for event in (before, after)) else "-"
 
 
 class _Reader:
@@ -142,16 +151,15 @@ class _Reader:
 
     def sequence(self, key: Key) -> list[Any]:
         items: list[Any] = []
-        gaps, last, prefix = set(), None, line_key(key)
+        gaps, last, prefix = "", None, line_key(key)
         while not isinstance(event := next(self.events), yaml.SequenceEndEvent):
             self.lines[f"{prefix}.{len(items)}"] = event.start_mark.line + 1
             items.append(self.value(event, (*key, len(items))))
             if last is not None:
-                gaps.add(event.start_mark.index - last.end_mark.index == 1)
+                gaps += _gap(last, event)
             last = event
         # [2,2, 2,4] is more likely two temperatures than four.
-        is_grid = re.search("temperatures|betas|scan|coupling", prefix)
-        if is_grid and len(gaps) == 2 and all(isinstance(item, str) and item.lstrip("-").isdigit() for item in items):
+        if " " in gaps and "," in gaps.split() and re.search("temperatures|betas|scan|coupling", prefix):
             self.fail(event, _COMMA, key)
         return items
 

@@ -44,14 +44,14 @@ def _read_timezone(value: Any) -> str:
 class ScheduleSection(Section):
     """When `spinsweep serve` runs the study."""
 
-    model_config = {"title": "Schedule"}
-
-    cron: Annotated[str | None, reads(_read_cron)] = Field(None, description='Such as "0 2 * * *".')
-    interval: Seconds = Field(None, description="Instead of cron: seconds, or a duration such as 6h.")
-    timezone: Annotated[str | None, reads(_read_timezone)] = Field(None, description="Such as Europe/Berlin (UTC).")
-    time_limit: Seconds = Field(None, description="A run stops after this long, and can be resumed.")
+    cron: Annotated[str | None, reads(_read_cron)] = Field(default=None, description='Such as "0 2 * * *".')
+    interval: Seconds = Field(default=None, description="Instead of cron: seconds, or a duration such as 6h.")
+    timezone: Annotated[str | None, reads(_read_timezone)] = Field(
+        default=None, description="Such as Europe/Berlin (UTC)."
+    )
+    time_limit: Seconds = Field(default=None, description="A run stops after this long, and can be resumed.")
     each_run: Annotated[EachRun, choice(EachRun)] = Field(
-        "new_seed", description="Start afresh with a new seed, or add the study's sweeps to the last archive."
+        default="new_seed", description="Start afresh with a new seed, or add the study's sweeps to the last archive."
     )
 
     @model_validator(mode="after")

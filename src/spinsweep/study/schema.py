@@ -29,14 +29,16 @@ from spinsweep.study.values import read_text
 class Study(Section):
     """A model, a lattice or a graph, the temperatures, and how to sample them."""
 
-    name: Annotated[str, reads(read_text)] = Field("study", description="Any text. The default is the file's stem.")
+    name: Annotated[str, reads(read_text)] = Field(
+        default="study", description="Any text. The default is the file's stem."
+    )
     seed: Annotated[int, count(0, 2**53 - 1)] = 0
     model: ModelSection = Field(default_factory=ModelSection)
     lattice: LatticeSection | None = None
     graph: GraphSection | None = None
     disorder: DisorderSection = Field(default_factory=DisorderSection)
-    temperatures: Temperatures = Field(None, description="A range, a list, a number, or auto.")
-    betas: Betas = Field(None, description="Instead of temperatures. 0 is allowed.")
+    temperatures: Temperatures = Field(default=None, description="A range, a list, a number, or auto.")
+    betas: Betas = Field(default=None, description="Instead of temperatures. 0 is allowed.")
     scan: Annotated[dict[str, tuple[ScanValue, ...]], reads(read_scan, ScanForms)] = Field(
         default_factory=dict, description="Grids over model or disorder keys, such as {model.field: [0, 0.1]}."
     )

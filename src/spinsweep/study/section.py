@@ -1,16 +1,22 @@
 """What all sections of a study share: forgiving keys, and typed fields that read forgiving values."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, ClassVar, get_args
+from typing import Annotated, Any, ClassVar, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from spinsweep.study.faults import Fault, plain_word, shown, suggestion
 from spinsweep.study.values import read_choice, read_count, read_real
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        defer_build=True,
+        model_title_generator=lambda section: section.__name__.removesuffix("Section"),
+        field_title_generator=lambda key, field: field.alias or key,
+    )
 
     # The key that a lone value stands for, as in `model: ising`.
     main_key: ClassVar[str | None] = None
@@ -68,11 +74,12 @@ def reads(read: Callable[[Any], Any], forms: Any = None) -> BeforeValidator:
 
 
 def count(least: int, most: int) -> BeforeValidator:
-    return reads(lambda value: read_count(value, least, most))
+    return reads(lambda value: read_count(value, least, most), Annotated[int, Field(ge=least, le=most)])
 
 
 def real(*bounds: float) -> BeforeValidator:
-    return reads(lambda value: read_real(value, *bounds))
+    limits: dict[str, Any] = dict(zip(("ge", "le"), bounds, strict=False))
+    return reads(lambda value: read_real(value, *bounds), Annotated[float, Field(**limits)])
 
 
 def choice(literal: Any) -> BeforeValidator:

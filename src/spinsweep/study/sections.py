@@ -1,7 +1,7 @@
 """The sections of a study that say what is simulated and how. The descriptions appear in editors and forms."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field
 
@@ -25,6 +25,8 @@ ModelKind = Literal["ising", "potts", "clock", "blume_capel", "xy", "heisenberg"
 RandomBonds = Literal["none", "bimodal", "gaussian"]
 Update = Literal["heat_bath", "metropolis", "swendsen_wang"]
 Start = Literal["random", "ordered"]
+Off = Literal["off"]
+NamedOrder = Literal["auto", "uniform", "staggered"]
 Wavevectors = tuple[tuple[float, ...], ...]
 
 TARGETS = (
@@ -41,16 +43,15 @@ def _read_coupling(value: Any) -> float | tuple[float, ...]:
 class ModelSection(Section):
     """The spins and their Hamiltonian."""
 
-    model_config = {"title": "Model"}
     main_key = "kind"
 
     kind: Annotated[ModelKind, choice(ModelKind)] = "ising"
-    q: Annotated[int | None, count(2, 128)] = Field(None, description="States, for potts and clock: 2 to 128.")
+    q: Annotated[int, count(2, 128)] | None = Field(default=None, description="States, for potts and clock: 2 to 128.")
     coupling: Annotated[float | tuple[float, ...], reads(_read_coupling)] = Field(
-        1.0, description="J, or [J1, J2, ...] by neighbour shell. On a graph it multiplies the weights."
+        default=1.0, description="J, or [J1, J2, ...] by neighbour shell. On a graph it multiplies the weights."
     )
-    field: Annotated[float, real()] = Field(0.0, description="The uniform field h.")
-    anisotropy: Annotated[float, real()] = Field(0.0, description="D, for blume_capel and heisenberg.")
+    field: Annotated[float, real()] = Field(default=0.0, description="The uniform field h.")
+    anisotropy: Annotated[float, real()] = Field(default=0.0, description="D, for blume_capel and heisenberg.")
 
     @property
     def shells(self) -> tuple[float, ...]:
@@ -63,15 +64,18 @@ Samples = Annotated[int, count(1, MAX_SAMPLES)]
 class DisorderSection(Section):
     """Quenched randomness."""
 
-    model_config = {"title": "Disorder"}
     main_key = "bonds"
 
     bonds: Annotated[RandomBonds, choice(RandomBonds)] = "none"
-    p: Annotated[float | None, real(0, 1)] = Field(None, description="Bimodal bonds: the chance of -J (0.5).")
-    mean: Annotated[float | None, real()] = Field(None, description="Gaussian bonds: their mean (0); J is the width.")
-    random_field: Annotated[float, real(0)] = Field(0.0, description="The width of a Gaussian field on each site.")
-    vacancies: Annotated[float, real(0, 1)] = Field(0.0, description="Each site's chance of being empty.")
-    samples: Samples = Field(1, description="How many samples of the disorder to average over.")
+    p: Annotated[float, real(0, 1)] | None = Field(default=None, description="Bimodal bonds: the chance of -J (0.5).")
+    mean: Annotated[float, real()] | None = Field(
+        default=None, description="Gaussian bonds: their mean (0); J is the width."
+    )
+    random_field: Annotated[float, real(0)] = Field(
+        default=0.0, description="The width of a Gaussian field on each site."
+    )
+    vacancies: Annotated[float, real(0, 1)] = Field(default=0.0, description="Each site's chance of being empty.")
+    samples: Samples = Field(default=1, description="How many samples of the disorder to average over.")
 
     @property
     def is_random(self) -> bool:
@@ -80,6 +84,10 @@ class DisorderSection(Section):
 
 def _read_replicas(value: Any) -> int | str:
     return "auto" if read_word(value) == "auto" else read_count(value, 1, MAX_REPLICAS)
+
+
+def _read_anneal(value: Any) -> float | None:
+    return None if is_off(value) else read_positive(value)
 
 
 def _read_tempering(value: Any) -> int:
@@ -105,35 +113,36 @@ def _read_targets(value: Any) -> dict[str, float] | None:
 class SamplingSection(Section):
     """How the chains run."""
 
-    model_config = {"title": "Sampling"}
-
     update: Annotated[Update | None, choice(Update)] = Field(
-        None, description="The default is heat_bath, and metropolis for xy."
+        default=None, description="The default is heat_bath, and metropolis for xy."
     )
-    warmup: Annotated[int, count(0, MAX_SWEEPS)] = Field(1000, description="Sweeps discarded.")
-    sweeps: Annotated[int, count(1, MAX_SWEEPS)] = Field(10_000, description="Sweeps measured, after the warm-up.")
-    measure_every: Annotated[int, count(1, MAX_SWEEPS)] = Field(10, description="Sweeps between measurements.")
+    warmup: Annotated[int, count(0, MAX_SWEEPS)] = Field(default=1000, description="Sweeps discarded.")
+    sweeps: Annotated[int, count(1, MAX_SWEEPS)] = Field(
+        default=10_000, description="Sweeps measured, after the warm-up."
+    )
+    measure_every: Annotated[int, count(1, MAX_SWEEPS)] = Field(default=10, description="Sweeps between measurements.")
     replicas: Annotated[Literal["auto"] | int, reads(_read_replicas)] = Field(
-        "auto", description="Independent chains for each temperature and sample."
+        default="auto", description="Independent chains for each temperature and sample."
     )
     start: Annotated[Start, choice(Start)] = "random"
-    anneal_from: Annotated[float | None, reads(lambda value: None if is_off(value) else read_positive(value))] = Field(
-        None, description="The warm-up cools from this temperature."
+    anneal_from: Annotated[float | None, reads(_read_anneal, float | Off | None)] = Field(
+        default=None, description="The warm-up cools from this temperature."
     )
-    tempering_every: Annotated[int | None, reads(_read_tempering)] = Field(
-        None, description="Sweeps between replica exchanges; 0 is off. Off by default, but for `temperatures: auto`."
+    tempering_every: Annotated[int | None, reads(_read_tempering, int | Off | None)] = Field(
+        default=None,
+        description="Sweeps between replica exchanges. Off by default, but on with `temperatures: auto`.",
     )
     overrelaxation: Annotated[int, reads(lambda value: 0 if is_off(value) else read_count(value, 0, 1000))] = Field(
-        0, description="Extra microcanonical sweeps for each sweep of xy or heisenberg."
+        default=0, description="Extra microcanonical sweeps for each sweep of xy or heisenberg."
     )
-    target_error: Annotated[dict[str, float] | None, reads(_read_targets)] = Field(
-        None, description="Such as {binder: 0.001}: stop once reached and converged; sweeps is then the cap."
+    target_error: Annotated[dict[str, float] | None, reads(_read_targets, dict[str, float] | Off | None)] = Field(
+        default=None, description="Such as {binder: 0.001}: stop once reached and converged; sweeps is then the cap."
     )
 
 
 def _read_order(value: Any) -> str | Wavevectors:
     if isinstance(value, str) and value[:1].isalpha():
-        return read_choice(value, ("auto", "uniform", "staggered"))
+        return read_choice(value, get_args(NamedOrder))
     if not (is_list(value) and any(is_list(item) for item in value[: MAX_WAVEVECTORS + 1])):
         return (read_list(value, read_real, MAX_DIMENSION),)
     return read_list(value, lambda vector: read_list(vector, read_real, MAX_DIMENSION), MAX_WAVEVECTORS)
@@ -142,14 +151,12 @@ def _read_order(value: Any) -> str | Wavevectors:
 class MeasureSection(Section):
     """What is measured beyond the energy and the magnetization."""
 
-    model_config = {"title": "Measure"}
-
-    order: Annotated[Literal["auto", "uniform", "staggered"] | Wavevectors, reads(_read_order)] = Field(
-        "auto", description="The order parameter: a name, or wavevectors in reciprocal cell units."
+    order: Annotated[NamedOrder | Wavevectors, reads(_read_order, NamedOrder | list[list[float | str]])] = Field(
+        default="auto", description="The order parameter: a name, or wavevectors in reciprocal cell units."
     )
     structure_factor: Annotated[bool | None, reads(read_flag)] = Field(
-        None, description="Measure S(k) and G(r). On by default for lattices of up to 2^24 sites."
+        default=None, description="Measure S(k) and G(r). On by default for lattices of up to 2^24 sites."
     )
-    structure_factor_every: Annotated[int | None, count(1, MAX_SWEEPS)] = Field(
-        None, description="Sweeps between measurements of S(k) (1000)."
+    structure_factor_every: Annotated[int, count(1, MAX_SWEEPS)] | None = Field(
+        default=None, description="Sweeps between measurements of S(k) (1000)."
     )

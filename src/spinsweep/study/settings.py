@@ -76,7 +76,7 @@ def default_update(kind: str) -> str:
 
 def _settings(study: "Study", index: int, shape: tuple[int, ...], entry: Size) -> SizeSettings:
     grid = entry if entry.temperatures or entry.betas else study
-    sampling = study.sampling.model_copy(update=entry.sampling)
+    sampling = SamplingSection(**(dict(study.sampling) | entry.sampling)) if entry.sampling else study.sampling
     defaults: dict[str, Any] = {}
     if sampling.tempering_every is None:
         defaults["tempering_every"] = AUTO_TEMPERING_EVERY if grid.temperatures == "auto" else 0

@@ -1,5 +1,6 @@
 """Single values as people type them. Each reader takes text or a Python value, and raises a Fault."""
 
+import math
 import numbers
 import re
 from collections.abc import Callable, Sequence
@@ -49,13 +50,15 @@ def _decimal(value: object) -> Decimal:
 
 
 def read_real(value: object, least: float = -MAX_MAGNITUDE, most: float = MAX_MAGNITUDE) -> float:
-    number = float(_decimal(value)) + 0.0  # -0.0 becomes 0.0
+    number = value if type(value) is float and math.isfinite(value) else float(_decimal(value))
     if not least <= number <= most:
         raise Fault(f"{number:g} is out of range; give a number from {least:g} to {most:g}")
-    return number
+    return number + 0.0  # -0.0 becomes 0.0
 
 
 def read_positive(value: object) -> float:
+    if type(value) is float and 1 / MAX_MAGNITUDE <= value <= MAX_MAGNITUDE:
+        return value
     if (number := _decimal(value)) <= 0:
         raise Fault(f"{value} is not positive; give a number above 0")
     return read_real(number, least=1 / MAX_MAGNITUDE)
@@ -93,7 +96,8 @@ def read_choice(value: object, choices: Sequence[str]) -> str:
     for choice in choices:
         if word.replace("_", "") == choice.replace("_", "") or (choice == "none" and is_off(value)):
             return choice
-    raise Fault(f"{shown(value)} is not known; {suggestion(word, choices)}")
+    mend = "put a space after the colon" if ":" in word else suggestion(word, choices)
+    raise Fault(f"{shown(value)} is not known; {mend}")
 
 
 def read_text(value: object) -> str:

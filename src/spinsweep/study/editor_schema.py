@@ -1,0 +1,16 @@
+"""The JSON Schema for editors. `python -m spinsweep.study.editor_schema > data/study.schema.json` renews it."""
+
+import json
+from typing import Any
+
+from spinsweep.study.schema import Study
+
+
+def editor_schema() -> dict[str, Any]:
+    schema = Study.model_json_schema()
+    schema["properties"]["$schema"] = {"type": "string"}
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema, "title": "spinsweep study"}
+
+
+if __name__ == "__main__":
+    print(json.dumps(editor_schema(), indent=1))
