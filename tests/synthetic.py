@@ -89,3 +89,41 @@ def torus_draws(rng, side, betas, chains, times, tau=0.5):
     fresh = rng.random(level.shape) >= (2 * tau - 1) / (2 * tau + 1)
     level = np.take_along_axis(level, np.maximum.accumulate(fresh * np.arange(times)[:, None], axis=1), axis=1)
     return energy[level], m[level]
+
+
+def scaling_data(rng, size, betas, *, beta_c, nu, noise, correction=0.0, omega=0.83, shared=0.0, groups=32):
+    """A size that obeys scaling with β/ν = 0.5 and γ/ν = 2, with a relative error `noise` on m².
+
+    `correction` · L^-ω shifts the ratios; `shared` is the part of the variance that all temperatures have in common.
+    """
+    betas = np.sort(betas)[::-1]
+    t = betas / beta_c - 1
+    own, common = (rng.standard_normal((3, groups, 2, count)) for count in (len(betas), 1))
+    kicks = noise * np.sqrt(2 * groups) * (np.sqrt(1 - shared) * own + np.sqrt(shared) * common)
+    x = 0.8 * t * (1 - 0.5 * t) * size ** (1 / nu) + correction * size**-omega
+    rise = np.arcsinh(x) + 0.1 * np.tanh(x) ** 2
+    m2 = np.exp(rise) / size
+    order = np.sqrt(m2 / (1 + 0.2 * np.exp(-np.tanh(x))))
+    m4 = m2**2 * (1 + 2 / (1 + 2.3 * np.exp(1.5 * rise)))
+    excess = 1 + kicks[0] + 0.5 * kicks[1]
+    moments = {"energy": -1 + 0.01 * kicks[2], "energy2": 1.01 - 0.02 * kicks[2], "order": order * (1 + kicks[0] / 2)}
+    moments |= {
+        "order2": m2 * (1 + kicks[0]),
+        "order4": m2**2 * (m4 / m2**2 + 2 * kicks[0] + (m4 / m2**2 - 1) * excess),
+    }
+    moments["order4"] -= m2**2 * (m4 / m2**2 - 1)
+    moments["wave2"] = m2 / (1 + (2 * size * np.sin(np.pi / size) * 0.64 * np.exp(rise)) ** 2) * (1 - kicks[0] / 2)
+    blank = np.zeros((groups, 2, len(betas)))
+    return point_data(
+        blank,
+        blank,
+        betas,
+        sites=size**3,
+        groups=groups,
+        moments=tuple(moments),
+        bins=np.stack(list(moments.values()), axis=-1),
+        bin_length=np.full((groups, 2), 10**6),
+        series=np.empty((0, 0, len(betas), 2)),
+        axis_cells=size,
+        axis_reciprocal=2 * np.pi,
+    )

@@ -87,7 +87,7 @@ def bin_noise(data: PointData, mean: Floats) -> dict[str, Noise]:
         if name not in data.moments or not own:
             continue
         powers = np.array([power[:, data.moments.index(name)] for power, _, _ in own])
-        dofs, lengths = (np.array([float(level[k]) for level in own])[:, None] for k in (1, 2))  # type: ignore[arg-type]
+        dofs, lengths = np.array([level[1:] for level in own], dtype=float).T[..., None]
         variance = thermal_variance(data, mean, name) if name in SQUARES else np.inf
         tau = np.maximum(powers / (2 * variance), 0.5)
         for _ in range(3):
@@ -98,8 +98,10 @@ def bin_noise(data: PointData, mean: Floats) -> dict[str, Noise]:
         # Failing that, the longest blocks that are not too few to be believed.
         last = np.maximum(least.argmax(axis=0), np.flatnonzero(dofs[:, 0] >= min(3, dofs.max()))[-1])
         level = np.where(good.any(axis=0), good.argmax(axis=0), last)
-        column = np.arange(len(level))
-        noises[name] = Noise(powers[level, column], dofs[level, 0], lengths[level, 0], tau[level, column])
+        # Few blocks may agree by luck, while the next shorter ones are more precise and can only read low.
+        column, shorter = np.arange(len(level)), np.where(dofs[level, 0] < 30, np.maximum(level - 1, 0), level)
+        power, tau = (np.maximum(each[level, column], each[shorter, column]) for each in (powers, tau))
+        noises[name] = Noise(power, dofs[level, 0], lengths[level, 0], tau)
         if name == "order":
             slowest = noises[name].tau
     return noises

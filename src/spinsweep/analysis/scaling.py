@@ -1,0 +1,108 @@
+"""The finite-size scaling fit.
+
+To first order in β - βc, scaling says that at βc a dimensionless ratio is the same at every size, that its slope
+grows as L^(1/ν), and that the order parameter and the susceptibility go as L^(-β/ν) and L^(γ/ν). Fitting those four
+statements to each size's own polynomial leaves the scaling functions free, so a wide grid does not bias it.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from spinsweep.analysis import curves, jackknife
+from spinsweep.analysis.curves import Polynomial
+from spinsweep.analysis.data import Floats
+
+EXPONENTS = ("nu", "beta_over_nu", "gamma_over_nu")
+
+
+@dataclass(frozen=True)
+class ScalingFit:
+    sizes: list[int]
+    values: dict[str, float]  # beta and the EXPONENTS; NaN where the data do not fix one
+    errors: dict[str, float]
+    chi2_per_dof: float
+
+
+def fit_scaling(sizes: list[int], fits: list[list[Polynomial]], omega: float, omega_error: float) -> ScalingFit | None:
+    """`fits` has, for three or more ascending sizes, the logarithms of the ratios, the order parameter and χ.
+
+    From four sizes on, each law has a correction in L^-ω, and the smallest sizes go while they shift βc.
+    """
+    fits = curves.stack(fits)
+    correction = omega if len(sizes) > 3 else None
+    with np.errstate(all="ignore"):
+        rows, chi2 = _fit(sizes, fits, correction)
+        while True:
+            fewer, fewer_chi2 = _fit(sizes[1:], fits[1:], correction)
+            shift, noise = (fewer - rows)[0], jackknife.error(fewer - rows)
+            if len(sizes) <= 4 or abs(shift[0]) < 2 * noise[0]:
+                break
+            sizes, fits, rows, chi2 = sizes[1:], fits[1:], fewer, fewer_chi2
+
+        # A bias that falls as a power of L is a known multiple of the shift that dropping one size makes.
+        logs = np.log(sizes)
+        powers = (omega if correction is None else 2 * omega) + np.r_[1 / np.nan_to_num(rows[0, 1], nan=1.0), 0, 0, 0]
+        multiple = 1 / (1 - np.exp(-powers * (logs[1:].mean() - logs.mean())))
+        if correction is None:
+            variance = jackknife.error(fewer) ** 2 + (multiple * shift) ** 2
+        else:
+            variance = (
+                jackknife.error(rows) ** 2 + shift**2 + (multiple**2 - 1) * np.maximum(shift**2 - 4 * noise**2, 0)
+            )
+            variance += (_fit(sizes, fits, omega - omega_error)[0][0] - rows[0]) ** 2
+    if not np.isfinite(variance[0]):
+        return None
+    values, errors = (
+        dict(zip(("beta", *EXPONENTS), np.where(np.isfinite(variance), each, np.nan).tolist(), strict=True))
+        for each in (rows[0], np.sqrt(variance))
+    )
+    return ScalingFit(sizes, values, errors, chi2)
+
+
+def _fit(sizes: list[int], fits: list[list[Polynomial]], omega: float | None) -> tuple[Floats, float]:
+    """The rows of (βc, ν, β/ν, γ/ν), and χ²/dof."""
+    ratios, centre = len(fits[0]) - 2, fits[0][0].centre
+    logs = np.log(sizes)
+    amplitudes = np.exp(-np.outer(logs - logs[0], [0.0] if omega is None else [0.0, omega]))
+    ratio_amplitudes = np.kron(amplitudes, np.eye(ratios))
+    value = _at(fits, centre)[0]
+    sigma = jackknife.error(value[..., :ratios]).ravel()
+    for _ in range(30):
+        value, slope = _at(fits, centre)
+        design = np.column_stack([-slope[0, :, :ratios].ravel(), ratio_amplitudes])
+        solution, residuals = curves.least_squares(design, value[..., :ratios].reshape(len(value), -1), sigma)
+        beta = centre + solution[:, 0]
+        centre = float(beta[0])
+        outside = any(not abs(centre - fit.centre) < 2 * fit.scale for own in fits for fit in own[:ratios])
+        if outside or (settled := abs(solution[0, 0]) < 1e-4 * jackknife.error(beta)):
+            break
+    if outside or not settled:
+        return np.full((len(value), 4), np.nan), np.nan
+
+    value, slope = _at(fits, beta)
+    scatter = [residuals]
+    slopes = slope[..., :ratios].reshape(len(slope), -1)
+    clear = slopes[0] > 3 * jackknife.error(slopes)
+    design = np.column_stack([np.repeat(logs, ratios), ratio_amplitudes])[clear]
+    nu = np.full(len(beta), np.nan)
+    if clear.any() and np.linalg.matrix_rank(design) > np.linalg.matrix_rank(design[:, 1:]):
+        slopes = slopes[:, clear]
+        power = _power(design, np.log(slopes[0]) + slopes / slopes[0] - 1, scatter)
+        if power[0] > 2 * jackknife.error(power):
+            nu = (2 - power / power[0]) / power[0]
+    order, susceptibility = (_power(np.column_stack([logs, amplitudes]), value[..., k], scatter) for k in (-2, -1))
+    return np.column_stack([beta, nu, -order, susceptibility]), curves.goodness(np.hstack(scatter))[0]
+
+
+def _at(fits: list[list[Polynomial]], beta: Floats | float) -> tuple[Floats, Floats]:
+    """The values and slopes, (row, size, observable)."""
+    value, slope = np.array([[fit.at(beta) for fit in own] for own in fits]).transpose(2, 3, 0, 1)
+    return value, slope
+
+
+def _power(design: Floats, logs: Floats, scatter: list[Floats]) -> Floats:
+    """The rows of a power law's exponent. Its residuals join `scatter`."""
+    solution, residuals = curves.least_squares(design, logs, jackknife.error(logs))
+    scatter.append(residuals)
+    return solution[:, 0]
