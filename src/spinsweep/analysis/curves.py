@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.polynomial.polynomial import polyvander
 from numpy.typing import NDArray
 from scipy.special import chdtrc
 
@@ -102,7 +101,8 @@ def fit_near(curve: Curve, centre: float) -> Polynomial:
 
 def _polynomial(x: Floats, rows: Floats, count: int, degree: int) -> tuple[Floats, float]:
     """The coefficients, padded to degree 5, that fit the first `count` points, and the fit's χ² probability."""
-    coefficients, residuals = least_squares(polyvander(x[:count], degree), rows[:, :count], _sigma(rows[:, :count]))
+    design = np.vander(x[:count], degree + 1, increasing=True)
+    coefficients, residuals = least_squares(design, rows[:, :count], _sigma(rows[:, :count]))
     return np.pad(coefficients, ((0, 0), (0, 5 - degree))), goodness(residuals)[1] if count > degree + 1 else 1.0
 
 

@@ -32,12 +32,13 @@ def structure_factor(
     index = [step * (size // cells) % size for step, size, cells in zip(steps, grid, shape, strict=True)]
     mirrored = index[-1] > grid[-1] // 2  # the half that rfftn leaves out: the conjugate of the value at -k
     index = [np.where(mirrored, -i % size, i) for i, size in zip(index, grid, strict=True)]
+    flat = np.ravel_multi_index(index, spectra.shape[3:])
     fraction = np.stack(steps, axis=-1) / np.asarray(shape)
     basis = np.asarray(basis_fractional, dtype=float)
     total = np.zeros((len(spectra), *mirrored.shape))
     for a, b in np.ndindex(len(basis), len(basis)):
         phase = np.exp(np.where(mirrored, 2j, -2j) * np.pi * (fraction @ (basis[a] - basis[b])))
-        total += (spectra[:, a, b][:, *index] * phase).real
+        total += (spectra[:, a, b].reshape(len(spectra), -1)[:, flat] * phase).real
     return np.maximum(total, 0.0) / (len(basis) * math.prod(shape)), fraction @ np.asarray(reciprocal)
 
 

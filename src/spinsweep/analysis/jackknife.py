@@ -22,7 +22,7 @@ def resample(means: Floats, weights: Floats) -> Floats:
     """The rows for the weighted mean of independent blocks, which lie along the first axis."""
     means, weights = means[weights > 0], weights[weights > 0]
     shares = (weights / weights.sum()).reshape(-1, *[1] * (means.ndim - 1))
-    mean = means[0] + (shares * (means - means[0])).sum(axis=0)
+    mean: Floats = means[0] + (shares * (means - means[0])).sum(axis=0)
     if len(means) == 1:
         return mean[None]
     return np.concatenate([mean[None], mean - shares / np.sqrt(1 - shares) * (means - mean)])
