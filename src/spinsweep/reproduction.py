@@ -46,7 +46,7 @@ def compare(old: Archive, new: Archive) -> tuple[Outcome, str]:
 
     errors = np.hypot(*(_columns(archive, [f"{name}_error" for name in names]) for archive in (old, new)))
     distance = np.abs(before - after) / (errors + ROUNDING * np.abs(before) + 1e-12)
-    count = max(1, np.count_nonzero(np.isfinite(distance)))
+    count = max(1, int(np.isfinite(distance).sum()))
     row, column = np.unravel_index(np.nan_to_num(distance).argmax(), distance.shape)
     worst = float(np.nan_to_num(distance[row, column]))
     if worst > -stdtrit(FREEDOM, FALSE_ALARMS / (2 * count)):

@@ -40,6 +40,19 @@ def run(
     dask: str | None = None,
 ) -> Archive:
     """Runs a study, or resumes it, and returns its archive. The arguments are those of `spinsweep run`."""
+    study, options = read_arguments(study, output, device, extend, overwrite, time_limit, checkpoint_every)
+    return open_archive(start(study, options, LoggingObserver(), direct=direct, dask=dask))
+
+
+def read_arguments(
+    study: Study | Mapping[str, Any] | PathLike,
+    output: PathLike | None,
+    device: int | str | None,
+    extend: PathLike | None,
+    overwrite: bool,
+    time_limit: Duration | None,
+    checkpoint_every: Duration,
+) -> tuple[Study, Options]:
     options = Options(
         output=None if output is None else Path(output),
         device=device,
@@ -50,7 +63,7 @@ def run(
     )
     if not isinstance(study, Study):
         study = Study(**study) if isinstance(study, Mapping) else Study.from_file(study)
-    return open_archive(start(study, options, LoggingObserver(), direct=direct, dask=dask))
+    return study, options
 
 
 def seconds(name: str, duration: Duration) -> float:

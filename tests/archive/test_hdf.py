@@ -1,6 +1,7 @@
 import errno
 import io
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import h5py
@@ -109,6 +110,16 @@ def test_a_file_cut_anywhere_says_so(tmp_path):
         (tmp_path / "cut.h5").write_bytes(whole[:length])
         with pytest.raises(DamagedError, match="cut short"):
             verify(tmp_path / "cut.h5")
+
+
+def test_a_changed_byte_is_caught_or_is_padding(tmp_path):
+    """Every size in the heap of text is tried, since damage there can hang HDF5."""
+    whole = write(tmp_path / "a.h5").read_bytes()
+    heap, expected = whole.index(b"GCOL"), repr(verify(tmp_path / "a.h5"))
+    for place in [*range(heap + 8, heap + 600, 8), *range(8, len(whole), 151)]:
+        (tmp_path / "b.h5").write_bytes(whole[:place] + bytes([whole[place] ^ 16]) + whole[place + 1 :])
+        with suppress(ArchiveError):
+            assert repr(verify(tmp_path / "b.h5")) == expected
 
 
 def test_files_that_are_not_archives_are_named_as_such(tmp_path):

@@ -37,7 +37,7 @@ def to_rows(points: Sequence[StoredPoint], arrays: Arrays) -> list[dict[str, Any
         columns = {"temperature": point.temperatures, "beta": point.betas}
         columns |= {name: array[place].tolist() for name, array in arrays.items()}
         for t, advice in enumerate(point.advice):
-            row = {"L": point.label, "shape": point.shape, "sites": point.sites, "scan": point.scan}
+            row: dict[str, Any] = {"L": point.label, "shape": point.shape, "sites": point.sites, "scan": point.scan}
             row |= {name: column[t] for name, column in columns.items()}
             rows.append(strict({**row, "converged": bool(row["converged"]), "advice": advice or None}))
     return rows

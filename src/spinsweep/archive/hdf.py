@@ -1,7 +1,7 @@
 """Sealed HDF5 files: each says what it is, has a format version, and carries the digest of its content.
 
 HDF5 is handed Python streams, never paths. So it takes no file locks and shares no state with another reader in
-this process, and it never sees a write fail, which can crash it.
+this process.
 """
 
 import io
@@ -15,6 +15,7 @@ import h5py
 
 from spinsweep.archive.digest import content_digest
 from spinsweep.archive.files import replacing
+from spinsweep.archive.streams import CheckedReader, ShieldedWriter
 from spinsweep.errors import ArchiveError, SpinsweepError
 from spinsweep.interrupts import HeldSignals
 
@@ -25,35 +26,8 @@ SIGNATURE = b"\x89HDF\r\n\x1a\n"
 DAMAGE = (OSError, KeyError, ValueError, TypeError, RuntimeError, OverflowError, IndexError, AttributeError)
 
 
-class _Shield(io.RawIOBase):
-    """Keeps the first failure of a stream for later, and from then on only pretends to write."""
-
-    def __init__(self, stream: BinaryIO) -> None:
-        self.stream = stream
-        self.failure: OSError | None = None
-
-    def _attempt(self, method: str, *arguments: Any) -> Any:
-        try:
-            return 0 if self.failure else getattr(self.stream, method)(*arguments)
-        except OSError as error:
-            self.failure = error
-            return 0
-
-    def readinto(self, buffer: Any) -> Any:
-        return self._attempt("readinto", buffer)
-
-    def write(self, data: Any) -> int:
-        self._attempt("write", data)
-        return len(data)
-
-    def seek(self, offset: int, whence: int = 0) -> Any:
-        return self._attempt("seek", offset, whence)
-
-    def truncate(self, size: int | None = None) -> Any:
-        return self._attempt("truncate", size)
-
-    def flush(self) -> None:
-        """`replacing` flushes, once."""
+class DamagedError(ArchiveError):
+    """The file was one of ours, and is no longer as it was written."""
 
 
 @contextmanager
@@ -61,7 +35,7 @@ def creating(path: Path, kind: str, temporary: Path | None = None) -> Iterator[h
     """Writes and seals a file of this kind, which appears whole or not at all."""
     # A signal's exception, raised inside the stream, would reach HDF5 as a failed write.
     with HeldSignals(), replacing(path, temporary or path.with_suffix(".part")) as stream:
-        shield = _Shield(stream)
+        shield = ShieldedWriter(stream)
         try:
             with h5py.File(shield, "w", libver=LAYOUT) as file:
                 file.attrs["format"] = f"spinsweep {kind}"
@@ -96,15 +70,11 @@ def opening(path: Path, kind: str, *, verify: bool = False) -> Iterator[h5py.Fil
             raise DamagedError(f"{path} is damaged or cut short: {error}") from error
 
 
-class DamagedError(ArchiveError):
-    """The file was one of ours, and is no longer as it was written."""
-
-
 def _open_stream(path: Path, kind: str) -> BinaryIO:
     try:
         if path.exists() and not path.is_file():
             raise ArchiveError(f"{path} is not a spinsweep {kind}: it is not a file.")
-        return path.open("rb")
+        return CheckedReader(io.FileIO(path))
     except OSError as error:
         raise ArchiveError(f"{path} cannot be read: {error.strerror}.") from None
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 
-from spinsweep.archive import checkpoint
+from spinsweep.archive.checkpoint import KIND, LazyRecord
 from spinsweep.archive.files import write_error
 from spinsweep.archive.hdf import opening
 from spinsweep.errors import InputError
@@ -35,8 +35,8 @@ class Workspace:
     def spectra(self, point: "Point") -> Path:
         return self.folder / f"spectra-{point.index}.h5"
 
-    def record(self, job: "Job") -> checkpoint.LazyRecord:
-        return checkpoint.LazyRecord(lambda: opening(self.checkpoint(job), checkpoint.KIND))
+    def record(self, job: "Job") -> LazyRecord:
+        return LazyRecord(lambda: opening(self.checkpoint(job), KIND))
 
     def clear(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)

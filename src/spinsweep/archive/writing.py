@@ -26,7 +26,8 @@ from spinsweep.study.points import Point
 
 def write_archive(plan: Plan, workspace: Workspace, critical: Sequence[dict[str, Any]], notes: Sequence[str]) -> Path:
     study = plan.study
-    points, values, history, state_digest = [], [], [], hashlib.sha256()
+    points, values, state_digest = [], [], hashlib.sha256()
+    history: list[dict[str, Any]] = []
     with creating(workspace.output, "archive", workspace.unfinished_archive) as file:
         for point in plan.points:
             group = file.create_group(f"points/{point.index}")
@@ -37,7 +38,7 @@ def write_archive(plan: Plan, workspace: Workspace, critical: Sequence[dict[str,
             for job in plan.jobs_of(point):
                 checkpoint = read_checkpoint(workspace.checkpoint(job), job)
                 put_job(group.create_group(f"jobs/{job.index}"), job, checkpoint)
-                state_digest.update(np.ascontiguousarray(checkpoint.record["state"]))
+                state_digest.update(np.ascontiguousarray(checkpoint.record["state"]).data)
                 history += checkpoint.history
         grid = to_grid(points, values)
         put_variables(file.create_group("summary"), grid)
