@@ -1,0 +1,92 @@
+"""What workers do for the pool's runs: skip those that are overtaken, and resume those that crash or are lost."""
+
+import time
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Any
+from uuid import UUID
+
+from prefect.client.orchestration import PrefectClient
+from prefect.client.schemas.filters import FlowRunFilter, WorkPoolFilter
+from prefect.client.schemas.objects import FlowRun, State, StateType
+from prefect.client.schemas.sorting import FlowRunSort
+from prefect.states import Cancelled, Crashed, Scheduled
+
+POOL = "spinsweep"
+MAX_RESUMES = 3
+PULSE_SECONDS = 10
+LOST_SECONDS = 60
+PULSE = "spinsweep.pulse"
+RESUMING = "Resuming"
+
+
+class Caretaker:
+    """Any number may look after one pool; each goes by its own clock, so hosts need not agree on the time."""
+
+    def __init__(self, client: PrefectClient, say: Callable[[str], None]) -> None:
+        self._client, self._say = client, say
+        self._pulses: dict[UUID, tuple[object, float]] = {}
+        self._last_look = time.monotonic()
+
+    async def skip_overtaken(self) -> None:
+        """Of a schedule's runs that are due, only the newest is kept. Runs that people started are never skipped."""
+        while True:
+            due = await self._read(
+                state={"name": {"any_": ["Scheduled", "Late"]}},
+                tags={"all_": ["auto-scheduled"]},
+                next_scheduled_start_time={"before_": datetime.now(UTC)},
+            )
+            newest = {run.deployment_id: run.id for run in reversed(due)}
+            overtaken = [run for run in due if run.id != newest[run.deployment_id]]
+            skipped = Cancelled(name="Skipped", message="A later run of its schedule was due before a device was free.")
+            if not any([await self._change(run, skipped) for run in overtaken]):
+                return
+
+    async def resume_crashed(self) -> None:
+        for run in await self._read(state={"name": {"any_": ["Crashed"]}}):
+            resumes = sum(state.name == RESUMING for state in await self._client.read_flow_run_states(run.id))
+            if resumes < MAX_RESUMES:
+                message = f"It crashed, and resumes from its checkpoints ({resumes + 1} of {MAX_RESUMES} tries)."
+                state: State[Any] = Scheduled(name=RESUMING, message=message)
+            else:
+                message = f"It crashed again after {MAX_RESUMES} resumptions. Retry it once the cause is mended."
+                state = Crashed(name="GaveUp", message=message)
+            if await self._change(run, state):
+                self._say(f"{run.name}: {message}")
+
+    async def mark_lost(self) -> None:
+        """A run whose worker has stopped renewing its pulse has lost its host, and would stay Running for ever."""
+        runs = await self._read(state={"type": {"any_": [StateType.PENDING, StateType.RUNNING]}})
+        now = time.monotonic()
+        if now - self._last_look > LOST_SECONDS / 2:  # the server or this host was away, so silence proves nothing
+            self._pulses = {}
+        self._last_look, before, self._pulses = now, self._pulses, {}
+        for run in runs:
+            pulse = (run.state_id, run.labels.get(PULSE))
+            since = before[run.id][1] if run.id in before and before[run.id][0] == pulse else now
+            self._pulses[run.id] = pulse, since
+            if now - since >= LOST_SECONDS:
+                await self._change(run, Crashed(message=f"Its worker has been silent for {LOST_SECONDS} s."))
+
+    async def renew_pulse(self, run: UUID) -> None:
+        await self._client.update_flow_run_labels(run, {PULSE: datetime.now(UTC).isoformat(timespec="seconds")})
+
+    async def put_back(self, run_id: UUID) -> None:
+        """A run that its worker stopped on the way out is no crash: the next worker carries it on."""
+        run = await self._client.read_flow_run(run_id)
+        if run.state_type in (StateType.PENDING, StateType.RUNNING, StateType.CRASHED):
+            await self._change(run, Scheduled(name="Interrupted", message="Its worker was stopped."))
+
+    async def _read(self, **conditions: Any) -> list[FlowRun]:
+        return await self._client.read_flow_runs(
+            flow_run_filter=FlowRunFilter(**conditions, parent_task_run_id={"is_null_": True}),  # type: ignore[arg-type]
+            work_pool_filter=WorkPoolFilter.model_validate({"name": {"any_": [POOL]}}),
+            sort=FlowRunSort.EXPECTED_START_TIME_DESC,
+        )
+
+    async def _change(self, run: FlowRun, state: State[Any]) -> bool:
+        """Unless another worker, or a user, has changed the run since it was read."""
+        if (await self._client.read_flow_run(run.id)).state_id != run.state_id:
+            return False
+        await self._client.set_flow_run_state(run.id, state, force=True)
+        return True

@@ -1,0 +1,110 @@
+"""Starting Prefect's server: a temporary one for a run, or the one with a UI for `serve`."""
+
+import ipaddress
+import os
+import subprocess
+from contextlib import ExitStack
+from pathlib import Path
+
+from filelock import FileLock
+from prefect.settings import get_current_settings
+
+from spinsweep.errors import InputError, SpinsweepError
+from spinsweep.flows import child
+from spinsweep.flows.connection import problem_with
+
+LOOPBACK = "127.0.0.1"
+STOP_SECONDS = 20
+
+
+def check_host(host: str) -> None:
+    """Whoever reaches Prefect's API can run code as this user."""
+    try:
+        is_loopback = host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        is_loopback = False
+    secret = get_current_settings().server.api.auth_string
+    if not is_loopback and not (secret and secret.get_secret_value()):
+        raise InputError(
+            f"--host {host!r} would let other machines run code on this one. Set "
+            "PREFECT_SERVER_API_AUTH_STRING=user:password first, or keep 127.0.0.1 and use an SSH tunnel."
+        )
+
+
+class Server:
+    """A server in a child process, which starts at once and ends with this process at the latest."""
+
+    def __init__(self, host: str = LOOPBACK, port: int = 0, *, temporary: bool) -> None:
+        check_host(host)
+        home = get_current_settings().home
+        self._log = home / "spinsweep-server.log"
+        self._starting = ExitStack()
+        try:
+            home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # Two servers that start at once race to migrate the database.
+            self._starting.enter_context(FileLock(home / "spinsweep-start.lock"))
+            with self._log.open("a") as log:
+                self.process = subprocess.Popen(
+                    child.command("server", host, port, "temporary" if temporary else "full"),
+                    env=_environment(home, temporary),
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.PIPE,
+                    stderr=log,
+                    text=True,
+                    start_new_session=True,  # it must outlive a Ctrl-C, to record how the runs ended
+                )
+        except OSError as error:
+            self._starting.close()
+            raise SpinsweepError(
+                f"Prefect's folder {home} cannot be written: {error.strerror}. "
+                "Set PREFECT_HOME to one that can, or run with --direct."
+            ) from None
+        assert self.process.stdout
+        with self.process.stdout as pipe:
+            answer = pipe.readline().strip()
+        if not answer.isdigit():
+            self.stop()
+            raise InputError(f"Cannot listen on {host}, port {port}: {answer}. Choose another --port or --host.")
+        host = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(host, host)
+        self.url = f"http://{f'[{host}]' if ':' in host else host}:{answer}/api"
+
+    def wait_until_ready(self) -> None:
+        with self._starting:
+            problem = problem_with(self.url, get_current_settings().server.ephemeral.startup_timeout_seconds)
+        if problem:
+            self.stop()
+            raise SpinsweepError(
+                f"Prefect's server did not start ({problem}); its log is {self._log}. "
+                "Try another PREFECT_HOME, or run with --direct."
+            )
+
+    def check_alive(self) -> None:
+        if self.process.poll() is not None:
+            raise SpinsweepError(f"Prefect's server has stopped; its log is {self._log}.")
+
+    def stop(self) -> None:
+        with self._starting:
+            self.process.terminate()
+            try:
+                self.process.wait(STOP_SECONDS)
+            except subprocess.TimeoutExpired:
+                self.process.kill()
+                self.process.wait()
+
+
+def _environment(home: Path, temporary: bool) -> dict[str, str]:
+    defaults = {
+        "PREFECT_SERVER_LOGGING_LEVEL": "CRITICAL" if temporary else "WARNING",
+        # Prefect's default lets any web page that the user opens call the API.
+        "PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS": "",
+        # Prefect's default is inside its own package, which may be read-only.
+        "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(home / "spinsweep-ui"),
+        "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
+    }
+    fixed = {
+        "PREFECT_SERVER_API_BASE_PATH": "/api",
+        "PREFECT_SERVER_UI_API_URL": "/api",  # relative, so that it holds through a tunnel
+        "PREFECT_SERVER_UI_ENABLED": str(not temporary),
+        "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": str(not temporary),
+    }
+    return {**defaults, **os.environ, **get_current_settings().to_environment_variables(exclude_unset=True), **fixed}

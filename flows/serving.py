@@ -1,0 +1,141 @@
+"""`serve` and `worker`: the server, the deployments and the workers, from start to Ctrl-C."""
+
+import os
+import signal
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import httpx
+from prefect import get_client
+from prefect.settings import get_current_settings
+
+from spinsweep.errors import InputError, SpinsweepError
+from spinsweep.flows import deployments
+from spinsweep.flows.connection import announced, configured_url, connected, problem_with, quiet, served_url
+from spinsweep.flows.server import Server
+from spinsweep.flows.workers import work
+from spinsweep.gpu import Adapter
+from spinsweep.gpu.lock import candidates
+from spinsweep.options import Observer
+from spinsweep.study import Study
+
+
+def serve(
+    studies: Mapping[str, Study],
+    adapters: Sequence[Adapter | None],
+    results: Path,
+    host: str | None,
+    port: int | None,
+    observer: Observer,
+) -> None:
+    """`studies` by their files."""
+    with ExitStack() as stack:
+        url, server = configured_url(), None
+        if url is None:
+            if other := served_url():
+                raise InputError(
+                    f"`spinsweep serve` is already up, with the server {other}. Stop it, or set PREFECT_API_URL to "
+                    "that address to add these studies to it."
+                )
+            api = get_current_settings().server.api
+            server = Server(host or api.host, api.port if port is None else port, temporary=False)
+            stack.callback(server.stop)
+            url = server.url
+            observer.note("Starting Prefect's server")
+        elif host is not None or port is not None:
+            raise InputError(f"PREFECT_API_URL is {url}, so no server is started: unset it, or drop --host and --port.")
+        else:
+            _check_reachable(url)
+        if server:
+            server.wait_until_ready()
+        stack.enter_context(connected(url))
+        stack.enter_context(quiet())
+        client = stack.enter_context(get_client(sync_client=True))
+        stops = stack.enter_context(_stop_signals())
+        deployments.create_pool(client)
+        form, served = deployments.deploy_form(client), deployments.deploy_studies(client, studies)
+        if server:
+            deployments.pause_all_but(client, served)
+        stack.enter_context(announced(url))
+        ui = url.rstrip("/").removesuffix("/api")
+        for study in studies.values():
+            observer.note(f"Study {study.safe_name}: {_when(study)}")
+        observer.note(f"Prefect's UI: {ui}")
+        observer.note(f"Start a new study: {ui}/deployments/deployment/{form}/run")
+        for adapter in adapters:
+            observer.note(f"Worker for {_name(adapter)}")
+        _work([str(adapter.index) if adapter else "numpy" for adapter in adapters], results, observer, stops, server)
+        with suppress(httpx.HTTPError):
+            for deployment in served:
+                client.pause_deployment(deployment)
+
+
+def pool_url() -> str:
+    """The server that a worker joins."""
+    url = configured_url() or served_url()
+    if url is None:
+        raise InputError(
+            "PREFECT_API_URL is not set. Set it to the server's address, such as http://HOST:4200/api, "
+            "or start a server with `spinsweep serve`."
+        )
+    _check_reachable(url)
+    return url
+
+
+def lend(url: str, device: str | None, results: Path, observer: Observer) -> None:
+    """One worker. Each of its runs takes the best free device among those that `device` names."""
+    with connected(url), quiet(), get_client(sync_client=True) as client, _stop_signals() as stops:
+        deployments.create_pool(client)
+        observer.note(f"Prefect's server: {url}")
+        observer.note("Worker for " + " or ".join(map(_name, candidates(device) or [None])))
+        _work([device or os.environ.get("SPINSWEEP_DEVICE")], results, observer, stops, None)
+
+
+def _work(
+    devices: Sequence[str | None], results: Path, observer: Observer, stops: list[int], server: Server | None
+) -> None:
+    def should_stop() -> bool:
+        if stops:
+            observer.note("Stopping; runs write a checkpoint first.")
+        return bool(stops) or (server is not None and server.process.poll() is not None)
+
+    observer.note(f"Archives go to {results.absolute()}. Ready; Ctrl-C stops.")
+    work(devices, results, observer.note, should_stop)
+    if server:
+        server.check_alive()
+
+
+def _name(adapter: Adapter | None) -> str:
+    return "NumPy" if adapter is None else f"device {adapter}"
+
+
+def _check_reachable(url: str) -> None:
+    if problem := problem_with(url):
+        raise SpinsweepError(f"PREFECT_API_URL is {url}, but that server cannot be used: {problem}.")
+
+
+def _when(study: Study) -> str:
+    if (schedule := study.schedule) is None:
+        return "no schedule, so it runs when started from the UI"
+    when = (
+        f"every {schedule.interval:g} s"
+        if schedule.cron is None
+        else f"at '{schedule.cron}' {schedule.timezone or 'UTC'}"
+    )
+    return f"{when}, " + ("with a new seed" if schedule.each_run == "new_seed" else "extending the last archive")
+
+
+@contextmanager
+def _stop_signals() -> Iterator[list[int]]:
+    """Collects the signals that ask for a stop. A hang-up counts, unless `nohup` has turned it off."""
+    received: list[int] = []
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        numbers.append(signal.SIGHUP)
+    before = {number: signal.signal(number, lambda number, _: received.append(number)) for number in numbers}
+    try:
+        yield received
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -1,0 +1,124 @@
+"""Prefect workers that each lend one device to the pool, one run at a time."""
+
+import os
+import signal
+import socket
+import time
+from collections.abc import Callable, Sequence
+from contextlib import AsyncExitStack, suppress
+from pathlib import Path
+from typing import Any
+from uuid import UUID
+
+import anyio
+import httpx
+from prefect.client.schemas.objects import FlowRun
+from prefect.exceptions import ObjectNotFound
+from prefect.utilities.processutils import command_to_string
+from prefect.workers.process import ProcessJobConfiguration, ProcessWorker, ProcessWorkerResult
+
+from spinsweep.flows import child
+from spinsweep.flows.recovery import POOL, PULSE_SECONDS, Caretaker
+
+POLL_SECONDS = 2
+CHECKPOINT_SECONDS = 120  # how long a run may take to stop
+
+Say = Callable[[str], None]
+
+
+class DeviceWorker(ProcessWorker):
+    """The device, the results folder and the command are the worker's own: no run can choose them."""
+
+    def __init__(self, device: str | None, results: Path, say: Say) -> None:
+        where = "any" if device is None else device
+        super().__init__(
+            POOL, name=f"{socket.gethostname()} device {where} pid {os.getpid()}", limit=1, prefetch_seconds=0
+        )
+        self._device, self._results, self._say = device, results.absolute(), say
+        self.running: dict[UUID, int | None] = {}
+
+    @classmethod
+    def __dispatch_key__(cls) -> str:
+        return "spinsweep"
+
+    async def run(self, flow_run: FlowRun, configuration: ProcessJobConfiguration, task_status: Any = None) -> Any:
+        configuration.command = command_to_string(child.command("flow"))
+        configuration._command_configured = True
+        configuration.working_dir, configuration.stream_output = Path.cwd(), False
+        configuration.env |= {"SPINSWEEP_DEVICE": self._device, child.RESULTS_VARIABLE: str(self._results)}
+        outcome: list[ProcessWorkerResult] = []
+
+        async def run_process(task_status: Any = anyio.TASK_STATUS_IGNORED) -> None:
+            outcome.append(await ProcessWorker.run(self, flow_run, configuration, task_status))
+
+        self.running[flow_run.id] = None
+        try:
+            async with anyio.create_task_group() as group:
+                self.running[flow_run.id] = pid = await group.start(run_process)
+                task_status.started(pid)
+            with suppress(httpx.HTTPError, ObjectNotFound):
+                ended = await self.client.read_flow_run(flow_run.id)
+                self._say(f"{ended.name}: {ended.state_name}. {(ended.state and ended.state.message) or ''}")
+        finally:
+            del self.running[flow_run.id]
+        return outcome[0]
+
+
+def work(devices: Sequence[str | None], results: Path, say: Say, should_stop: Callable[[], bool]) -> None:
+    """Runs one worker for each device until `should_stop`, and then stops their runs at a checkpoint."""
+
+    async def main() -> None:
+        async with AsyncExitStack() as stack:
+            workers = [await stack.enter_async_context(DeviceWorker(device, results, say)) for device in devices]
+            caretaker = Caretaker(workers[0].client, say)
+            async with anyio.create_task_group() as group:
+                group.start_soon(_poll, workers, caretaker, say)
+                while not should_stop():
+                    await anyio.sleep(0.1)
+                group.cancel_scope.cancel()
+            await _stop_runs(workers, caretaker)
+
+    anyio.run(main)
+
+
+async def _poll(workers: Sequence[DeviceWorker], caretaker: Caretaker, say: Say) -> None:
+    next_pulse, is_away = 0.0, False
+    while True:
+        try:
+            if time.monotonic() >= next_pulse:
+                for worker in workers:
+                    await worker.sync_with_backend()
+                    for run in list(worker.running):
+                        with suppress(ObjectNotFound):
+                            await caretaker.renew_pulse(run)
+                await caretaker.mark_lost()
+                next_pulse = time.monotonic() + PULSE_SECONDS
+            await caretaker.resume_crashed()
+            await caretaker.skip_overtaken()
+            for worker in workers:
+                if worker.limiter.available_tokens and await worker.get_and_submit_flow_runs():
+                    await anyio.sleep(0.5)  # lets it claim the run before the next worker looks
+            is_away = False
+        except ObjectNotFound:
+            pass  # a user deleted the run just then
+        except httpx.HTTPError as error:
+            if not is_away:
+                say(f"Prefect's server does not answer ({error}); trying until it does.")
+            is_away = True
+        await anyio.sleep(POLL_SECONDS)
+
+
+async def _stop_runs(workers: Sequence[DeviceWorker], caretaker: Caretaker) -> None:
+    stopped: set[UUID] = set()
+    deadline = time.monotonic() + CHECKPOINT_SECONDS
+    while any(worker.limiter.borrowed_tokens for worker in workers):
+        is_overdue = time.monotonic() > deadline
+        for run, pid in (item for worker in workers for item in worker.running.items()):
+            if pid and (is_overdue or run not in stopped):
+                stopped.add(run)
+                with suppress(ProcessLookupError):
+                    os.kill(pid, getattr(signal, "SIGKILL", signal.SIGTERM) if is_overdue else signal.SIGTERM)
+        await anyio.sleep(0.1)
+    for run in stopped:
+        with suppress(httpx.HTTPError, ObjectNotFound), anyio.move_on_after(PULSE_SECONDS):
+            await caretaker.put_back(run)

@@ -1,0 +1,76 @@
+"""Showing a run's notes as Prefect's log, and its progress as an artifact."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import httpx
+from prefect import get_run_logger
+from prefect.client.schemas.actions import ArtifactCreate, ArtifactUpdate
+from prefect.context import FlowRunContext
+from prefect.exceptions import PrefectException
+
+from spinsweep.options import Observer
+
+UPDATE_SECONDS = 2.0
+
+
+class LogObserver(Observer):
+    """Writes to the flow run's log, and tells the caller's own observer too."""
+
+    def __init__(self, inner: Observer | None = None) -> None:
+        self._inner, self._logger = inner or Observer(), get_run_logger()
+
+    def note(self, text: str) -> None:
+        self._logger.info("%s", text)
+        self._inner.note(text)
+
+    def warn(self, text: str) -> None:
+        self._logger.warning("%s", text)
+        self._inner.warn(text)
+
+
+class FlowObserver(LogObserver):
+    """Also keeps a progress artifact. A thread sends it, so that no sweep waits for the server."""
+
+    def __init__(self, inner: Observer) -> None:
+        super().__init__(inner)
+        context = FlowRunContext.get()
+        assert context and context.flow_run
+        self._client = context.client
+        self.latest = self._sent = (0.0, "Starting")
+        artifact = ArtifactCreate(type="progress", data=0.0, description="Starting", flow_run_id=context.flow_run.id)
+        self._artifact = self._client.create_artifact(artifact).id
+
+    def progress(self, done: float, total: float, text: str) -> None:
+        self.latest = (round(100 * done / total, 1) if total else 100.0, text)
+        self._inner.progress(done, total, text)
+
+    def send(self) -> None:
+        from spinsweep.report import escape_markdown
+
+        percent, text = latest = self.latest
+        if latest != self._sent:
+            with suppress(httpx.HTTPError, PrefectException):  # a server that is away must not stop the sweeps
+                update = ArtifactUpdate(data=percent, description=escape_markdown(text))
+                self._client.update_artifact(self._artifact, update)
+                self._sent = latest
+
+
+@contextmanager
+def observed(inner: Observer) -> Iterator[FlowObserver]:
+    observer, ended = FlowObserver(inner), threading.Event()
+
+    def keep_sending() -> None:
+        while not ended.wait(UPDATE_SECONDS):
+            observer.send()
+        observer.send()
+
+    thread = threading.Thread(target=keep_sending, daemon=True)
+    thread.start()
+    try:
+        yield observer
+        observer.latest = (100.0, "Done")
+    finally:
+        ended.set()
+        thread.join(UPDATE_SECONDS)

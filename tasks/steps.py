@@ -1,0 +1,56 @@
+"""The pipeline's steps as Prefect tasks, under names that say what each works on."""
+
+from collections.abc import Callable, Sequence
+from contextvars import ContextVar
+from typing import Any, TypeVar
+
+from prefect import task
+from prefect.cache_policies import NO_CACHE
+from prefect.utilities.annotations import opaque
+
+from spinsweep import pipeline
+from spinsweep.archive.points import point_name
+from spinsweep.study.plan import Job
+
+Result = TypeVar("Result")
+
+# A caller that sets this list gets the name of each task that starts.
+started: ContextVar[list[str]] = ContextVar("started")
+
+
+def as_task(name: str, step: Callable[..., Result], title: Callable[..., str]) -> Callable[..., Result]:
+    """`step` as a task that runs in the caller's thread, where a cancellation reaches it."""
+
+    # Recovery rests on checkpoints, so nothing is cached or stored.
+    @task(name=name, description=step.__doc__, cache_policy=NO_CACHE, persist_result=False, retries=0)
+    def run(arguments: Any) -> Result:
+        started.get([]).append(name)
+        return step(*arguments)
+
+    def call(*arguments: Any) -> Result:
+        # Prefect formats a run's name as a template.
+        run_name = title(*arguments).replace("{", "{{").replace("}", "}}")
+        return run.with_options(task_run_name=run_name)(opaque(arguments))  # or Prefect walks every array
+
+    return call
+
+
+def sweep_title(job: Job, *_: object) -> str:
+    part = f", job {job.index + 1} of {job.job_count}" if job.job_count > 1 else ""
+    return f"Sweep {point_name(job.point.label, job.point.scan)}{part}"
+
+
+def _of_point(verb: str) -> Callable[..., str]:
+    def title(jobs: Sequence[Job], *_: object) -> str:
+        return f"{verb} {point_name(jobs[0].point.label, jobs[0].point.scan)}"
+
+    return title
+
+
+STEPS = pipeline.Steps(
+    build=as_task("build-model", pipeline.build, lambda *_: "Build the model"),
+    sweep=as_task("sweep", pipeline.sweep, sweep_title),
+    reduce=as_task("reduce", pipeline.reduce, _of_point("Reduce")),
+    fourier=as_task("fourier-analysis", pipeline.fourier, _of_point("Fourier analysis")),
+    archive=as_task("write-archive", pipeline.archive, lambda *_: "Write the archive"),
+)
