@@ -1,0 +1,31 @@
+// At the end of a bin: a workgroup pools the totals of one group, temperature and moment.
+#include "sampling/job.wgsl"
+#include "gpu/wide.wgsl"
+
+struct Params { bin: u32, groups: u32, moments: u32, group_ladders: u32 }
+var<uniform> params: Params;
+var<storage, read> totals: array<Wide>;
+var<storage, read_write> marks: array<Wide>;
+
+const SIZE = 32u;
+var<workgroup> sums: array<Wide, SIZE>;
+
+@compute @workgroup_size(SIZE)
+fn main(invocation: Invocation) {
+    let index = flat_group(invocation.group, invocation.groups);
+    let count = params.groups * job.temperatures * params.moments;
+    if index >= count { return; }
+    let t = index / params.moments % job.temperatures;
+    let first = index / (params.moments * job.temperatures) * params.group_ladders;
+    let end = min(first + params.group_ladders, job.chains / job.temperatures);
+    var sum = Wide();
+    for (var ladder = first + invocation.local; ladder < end; ladder += SIZE) {
+        sum = wide_add(sum, totals[index % params.moments * job.chains + ladder * job.temperatures + t]);
+    }
+    sums[invocation.local] = sum;
+    workgroupBarrier();
+    if invocation.local == 0u {
+        for (var k = 1u; k < SIZE; k++) { sum = wide_add(sum, sums[k]); }
+        marks[params.bin * count + index] = sum;
+    }
+}

@@ -1,0 +1,33 @@
+// Spins as real arrays to transform: [temperature][item][sublattice][cell], an item being a ladder's component.
+#include "sampling/one_spin.wgsl"
+#include "sampling/places.wgsl"
+
+struct Params { first_temperature: u32, temperatures: u32, first_item: u32, items: u32 }
+var<uniform> params: Params;
+var<storage, read_write> arrays: array<f32>;
+
+@compute @workgroup_size(GROUP)
+fn main(invocation: Invocation) {
+    let index = flat_index(invocation);
+    var rest = index;
+    var cell = 0u;
+    var stride = 1u;
+    var inside = true;
+#for side, padded in axes | reverse
+    cell += rest % {{ padded }}u * stride;
+    inside &= rest % {{ padded }}u < {{ side }}u;
+    stride *= {{ side }}u;
+    rest /= {{ padded }}u;
+#endfor
+    let array_index = rest / {{ basis }}u;
+    if array_index >= params.temperatures * params.items { return; }
+    let t = params.first_temperature + array_index / params.items;
+    let item = params.first_item + array_index % params.items;
+    let chain = item / {{ components }}u * job.temperatures + t;
+    var value = 0.0;
+    if inside && t < job.temperatures && chain < job.chains {
+        let place = place_of(cell * {{ basis }}u + rest % {{ basis }}u);
+        value = component(spin_at(chain, place), item % {{ components }}u) * occupied(chain, place);
+    }
+    arrays[index] = value;
+}

@@ -1,0 +1,100 @@
+// Any local update of two-state spins on the integer path, for a quad. See levels.py.
+// Each lane's class is counted in bit planes; the spin ends up down if its own random number is below
+// the class's threshold.
+#include "gpu/bernoulli.wgsl"
+#include "sampling/neighbours/packed.wgsl"
+
+const CLASSES = {{ classes }}u;
+// For each pattern of temperatures over a word's lanes, and each class:
+var<storage, read> top_planes: array<vec4u>;  // the thresholds' top 8 bits, as planes
+var<storage, read> low_bits: array<u32>;      // their low 32 bits, by lane
+
+alias Digits = array<vec4u, {{ class_bits | length }}>;
+
+fn count_digits(word: u32, quad: u32) -> Digits {
+    var digits = Digits();
+#for shell in shells
+#for k in range(shell.degree)
+#set planes = ((k + 1) * (2 if shell.gaps else 1)).bit_length()
+    {
+        var carry = seen(word, quad, {{ shell.first_link + k }}u);
+#if shell.gaps
+        // An absent bond counts 1 and a neighbour that is down 2.
+        let gap = absent(word, quad, {{ shell.first_link + k }}u);
+        carry = (carry & ~gap) | (digits[{{ shell.first_bit }}] & gap);
+        digits[{{ shell.first_bit }}] ^= gap;
+#endif
+#for bit in range(shell.first_bit + shell.gaps, shell.first_bit + planes)
+        digits[{{ bit }}] ^= carry;
+        carry &= ~digits[{{ bit }}];
+#endfor
+    }
+#endfor
+#endfor
+#if with_own_spin
+    digits[{{ class_bits | length - 1 }}] = load_quad(word, quad);
+#endif
+    return digits;
+}
+
+fn lanes_in_class(digits: Digits, index: u32) -> vec4u {
+    var lanes = vec4u(NONE);
+#for place, base, bit in class_bits
+    lanes &= digits[{{ loop.index0 }}] ^ vec4u(select(NONE, 0u, ((index / {{ place }}u % {{ base }}u >> {{ bit }}u) & 1u) == 1u));
+#endfor
+    return lanes;
+}
+
+// Each lane's threshold is `mirrored` XOR these planes.
+struct Thresholds { planes: array<vec4u, 8>, mirrored: vec4u }
+
+fn add_class(sum: Thresholds, digits: Digits, row: u32, index: u32) -> Thresholds {
+    var result = sum;
+    var lanes = lanes_in_class(digits, index);
+#if symmetric
+    // Without a field, the class of the reversed spins has the complement as its threshold.
+    let mirror = lanes_in_class(digits, CLASSES - 1u - index);
+    result.mirrored |= mirror;
+    lanes |= mirror;
+#endif
+#for plane in range(8)
+    result.planes[{{ plane }}] ^= lanes & vec4u(top_planes[2u * (row + index) + {{ plane // 4 }}u].{{ "xyzw"[plane % 4] }});
+#endfor
+    return result;
+}
+
+fn update(word: u32, quad: u32, step: u32, key: vec2u) {
+    let digits = count_digits(word, quad);
+    let row = {{ "0u" if one_pattern else "word % job.patterns * CLASSES" }};
+    var thresholds = Thresholds();
+#set distinct = classes // 2 if symmetric else classes
+#if distinct <= 10
+#for index in range(distinct)
+    thresholds = add_class(thresholds, digits, row, {{ index }}u);
+#endfor
+#else
+    for (var index = 0u; index < {{ distinct }}u; index++) { thresholds = add_class(thresholds, digits, row, index); }
+#endif
+#if symmetric and classes % 2
+    thresholds.planes[7] ^= lanes_in_class(digits, CLASSES / 2u);  // no field at all: one half
+#endif
+
+    let address = vec3u(quad, word, step);
+    var draw = draw_start();
+#for plane in range(8)
+    draw = draw_plane(draw, address, key, {{ plane }}u, thresholds.planes[{{ plane }}] ^ thresholds.mirrored);
+#endfor
+
+    for (var tied = draw.equal.x | draw.equal.y | draw.equal.z | draw.equal.w; tied != 0u;) {
+        let lane = firstLeadingBit(tied);
+        let bit = 1u << lane;
+        var entry = vec4u(32u * row + lane);
+#for place, base, bit in class_bits
+        entry += select(vec4u(0u), vec4u({{ 32 * place * 2 ** bit }}u), (digits[{{ loop.index0 }}] & vec4u(bit)) != vec4u(0u));
+#endfor
+        let limit = vec4u(low_bits[entry.x], low_bits[entry.y], low_bits[entry.z], low_bits[entry.w]);
+        draw.below |= draw.equal & select(vec4u(0u), vec4u(bit), draw_low_bits(address, key, lane) < limit);
+        tied ^= bit;
+    }
+    store_quad(word, quad, draw.below);
+}

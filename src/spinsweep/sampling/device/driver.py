@@ -1,0 +1,72 @@
+"""Runs an update rule over the colours: a dispatch for each, or many sweeps in workgroup memory."""
+
+from collections.abc import Mapping
+from itertools import pairwise
+
+import numpy as np
+
+from spinsweep.errors import InputError
+from spinsweep.gpu.buffers import Buffer, ceil_div
+from spinsweep.sampling.device.store import NONE, Store, groups_for
+from spinsweep.sampling.streams import Stream
+
+LOOP_LIMIT = 50_000  # llvmpipe silently ends an invocation's loops after about 65,535 iterations in all
+MAX_RESIDENT_SWEEPS = 256
+GROUP_SIZES = (128, 512)  # the least and the most, for the resident driver
+
+
+def power_of_two(at_least: int) -> int:
+    return 1 << max(at_least - 1, 0).bit_length()
+
+
+class Driver:
+    """`rule` is a file of shaders/sampling/rules, which updates a quad or a slot in at most `loops` iterations."""
+
+    def __init__(
+        self,
+        store: Store,
+        rule: str,
+        values: Mapping[str, object],
+        buffers: Mapping[str, Buffer | None],
+        *,
+        by_quads: bool,
+        loops: int,
+        stream: Stream = Stream.SWEEP,
+    ) -> None:
+        context, self.store, self.stream = store.context, store, stream
+        if loops > LOOP_LIMIT and not context.is_hardware:
+            raise InputError(
+                f"a site has {store.chains.model.geometry.max_degree:,} neighbours, more than {context.name} can "
+                "loop over; use a GPU, or --device numpy"
+            )
+        starts = [quad * (1 if by_quads else 4) for quad in store.layout.colour_quads]
+        self.colours = [(first, end - first) for first, end in pairwise(starts)]
+        values = {**values, "rule": f"sampling/rules/{rule}.wgsl", "by_quads": by_quads, "access": "read_write"}
+
+        widest = power_of_two(max(units for _, units in self.colours))
+        size = min(max(widest, GROUP_SIZES[0]), GROUP_SIZES[1], context.max_workgroup_size)
+        pack = max(1, size // widest)
+        held, room = (
+            pack * starts[-1] * store.kind.format.planes,
+            context.max_workgroup_bytes // (16 if by_quads else 4),
+        )
+        sweep_loops = sum(2 + ceil_div(units, size // pack) * (loops + 1) for _, units in self.colours)
+        self.resident_sweeps = min(MAX_RESIDENT_SWEEPS, LOOP_LIMIT // sweep_loops) if held <= room else 0
+        if self.resident_sweeps:
+            values |= {"group_size": size, "pack": pack, "held": min(room, power_of_two(held))}
+            colour_starts = store.upload(np.array(starts, np.uint32))
+            self.kernel = store.bind("sweep/resident", values, colour_starts=colour_starts, **buffers)
+            self.groups = ceil_div(store.chains.words, pack)
+        else:
+            self.kernel = store.bind("sweep/by_colour", values, **buffers)
+
+    def sweep(self, first: int, count: int) -> None:
+        key, dispatch, first = self.store.chains.key(self.stream, first), self.store.stream.dispatch, first & NONE
+        if self.resident_sweeps:
+            for step in range(first, first + count, self.resident_sweeps):
+                dispatch(self.kernel, self.groups, (*key, step, min(self.resident_sweeps, first + count - step)))
+            return
+        colours = [(groups_for(self.store.chains.words * units), start, units) for start, units in self.colours]
+        for step in range(first, first + count):
+            for groups, start, units in colours:
+                dispatch(self.kernel, groups, (*key, step, start, units))

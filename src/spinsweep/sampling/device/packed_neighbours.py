@@ -1,0 +1,85 @@
+"""The links of two-state spins on the integer path, as shaders/sampling/neighbours/packed.wgsl reads them."""
+
+import math
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from spinsweep.gpu.buffers import Buffer
+from spinsweep.sampling.arrays import Integers
+from spinsweep.sampling.device.packed_disorder import draw_lanes
+from spinsweep.sampling.device.store import Store
+from spinsweep.sampling.levels import Levels
+from spinsweep.sampling.streams import Stream
+
+REVERSED, MISSING = 1 << 31, 1 << 30
+
+
+class ShellLinks(NamedTuple):
+    degree: int
+    gaps: bool
+    first_link: int
+    first_bit: int  # of its digit, among the bit planes of a class
+
+
+class PackedNeighbours:
+    """Every slot has the same number of links, which the integer path keeps small."""
+
+    def __init__(self, store: Store, levels: Levels) -> None:
+        self.store, self.levels, disorder, torus = store, levels, store.chains.disorder, store.layout.torus
+        self.shells: list[ShellLinks] = []
+        self.degree = bits = 0
+        for shell in levels.shells:
+            self.shells.append(ShellLinks(shell.degree, shell.gaps, self.degree, bits))
+            self.degree, bits = self.degree + shell.degree, bits + (shell.digits - 1).bit_length()
+        self.buffers: dict[str, Buffer | None] = {"links": None if torus else store.upload(self._table())}
+        if disorder and disorder.bonds == "bimodal":
+            self.buffers["signs"] = draw_lanes(store, Stream.BOND_SIGNS, disorder.p, self._links[1])
+        if disorder and disorder.vacancies:
+            ends = np.broadcast_arrays(store.layout.site_of_slot, self._links[0])
+            self.buffers["cut"] = draw_lanes(store, Stream.VACANCIES, disorder.vacancies, *ends)
+        self.values: dict[str, object] = {
+            "shells": tuple(self.shells),
+            "degree": self.degree,
+            "signed": levels.signed,
+            "bimodal": "signs" in self.buffers,
+            "strides": torus and tuple(math.prod(torus[axis + 1 :]) // 8 for axis in range(len(torus) - 1)),
+        }
+
+    @cached_property
+    def _links(self) -> tuple[Integers, Integers]:
+        """The neighbouring site and the bond, each (link, slot), or -1."""
+        layout = self.store.layout
+        if layout.torus:
+            return _torus_links(layout.torus, layout.site_of_slot)
+        neighbours, bonds = np.full((2, self.degree, layout.slots), -1)
+        site, neighbour, bond = layout.links
+        for shell, links in zip(self.levels.shells, self.shells, strict=True):
+            mine = layout.geometry.bonds.shell[bond] == shell.index
+            slot = layout.slot_of_site[site[mine]]
+            counts = np.bincount(slot)
+            link = links.first_link + np.arange(len(slot)) - (np.cumsum(counts) - counts)[slot]
+            neighbours[link, slot], bonds[link, slot] = neighbour[mine], bond[mine]
+        return neighbours, bonds
+
+    def _table(self) -> Integers:
+        neighbours, bonds = self._links
+        table = np.where(bonds < 0, MISSING, self.store.layout.slot_of_site[neighbours])
+        if self.levels.signed:
+            couplings = np.repeat([s.coupling for s in self.levels.shells], [s.degree for s in self.levels.shells])
+            table[self.store.chains.model.couplings[bonds] != couplings[:, None]] |= REVERSED
+        return np.asarray(table, np.uint32)
+
+
+def _torus_links(shape: tuple[int, ...], sites: Integers) -> tuple[Integers, Integers]:
+    """In the order of torus.wgsl. Bond `axis × N + site` leads from a site one step up that axis."""
+    grid = np.arange(len(sites)).reshape(shape)
+    links = np.empty((2, len(shape), 2, len(sites)), np.int64)
+    for axis in range(len(shape)):
+        up, down = (np.roll(grid, step, axis).ravel()[sites] for step in (-1, 1))
+        links[:, axis] = (up, down), (axis * len(sites) + sites, axis * len(sites) + down)
+    odd = sites % 2 == 1
+    links[:, -1, :, odd] = links[:, -1, ::-1, odd]
+    neighbours, bonds = links.reshape(2, -1, len(sites))
+    return neighbours, bonds

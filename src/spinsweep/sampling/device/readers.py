@@ -1,0 +1,96 @@
+"""Readers make the partial sums of a measurement on the device. These work for any kind of spin."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from spinsweep.gpu.buffers import Buffer, ceil_div
+from spinsweep.sampling.device.store import Store, groups_for
+from spinsweep.sampling.gauge import WEIGHT_BITS, Gauge, Wave
+
+MOST_ITEMS = 1 << (30 - WEIGHT_BITS)  # so that a partial sum fits 32 bits
+FEWEST_ITEMS = 16
+ENOUGH_INVOCATIONS = 1 << 18
+WAVES_AT_ONCE = 8
+
+
+class Row(NamedTuple):
+    """One sum for each chain: the next reading of `group` with `bits` binary places, a term of the energy, or both."""
+
+    group: str | None
+    bits: int = WEIGHT_BITS
+    energy_factor: int = 0  # in half quanta
+
+
+class Reader(Protocol):
+    rows: Sequence[Row]
+    partials: Buffer  # int32 [row][chain][chunk]
+    chunks: int
+
+    def encode(self, energy_only: bool) -> None: ...
+
+
+class SumReader:
+    """Sums a file of shaders/sampling/terms over `items`, once for each variant. `rows` are [sum][variant]."""
+
+    def __init__(
+        self,
+        store: Store,
+        terms: str,
+        rows: Sequence[Row],
+        items: int,
+        *,
+        variants: int = 1,
+        setting: int = 0,
+        values: Mapping[str, object] | None = None,
+        **buffers: Buffer,
+    ) -> None:
+        chains, self.store, self.rows = store.chains, store, rows
+        wanted = max(ENOUGH_INVOCATIONS // (chains.count * variants), 8 // chains.lanes)  # 8 words fill a cache sector
+        self.chunks = max(1, ceil_div(items, MOST_ITEMS), min(wanted, ceil_div(items, FEWEST_ITEMS)))
+        self.partials = store.buffer(4 * len(rows) * chains.count * self.chunks)
+        values = {**(values or {}), "terms": f"sampling/terms/{terms}.wgsl", "width": len(rows) // variants}
+        self.kernel = store.bind("measure/sums", values, partials=self.partials, **buffers)
+        self.groups = groups_for(chains.words * chains.lanes * variants * self.chunks)
+        self.params = (items, self.chunks, variants, setting)
+
+    def encode(self, energy_only: bool) -> None:
+        self.store.stream.dispatch(self.kernel, self.groups, self.params)
+
+
+def energy_reader(store: Store, gauge: Gauge) -> SumReader:
+    """Reads the magnetization too."""
+    terms = store.chains.terms
+    strengths = gauge.quantised(np.hstack([terms.couplings, terms.fields + gauge.model.field * terms.occupied]))
+    rows = [Row(None, 0, -2 << 12), Row(None, 0, -2), Row("magnetization")]
+    anisotropy = int(gauge.quantised(gauge.model.anisotropy))
+    buffer = store.upload(strengths.astype(np.float32))
+    return SumReader(store, "energy", rows, strengths.shape[1], setting=anisotropy, strengths=buffer)
+
+
+def link_reader(store: Store) -> SumReader:
+    return SumReader(store, "link", [Row("link")], store.chains.model.geometry.bond_count)
+
+
+def wave_readers(store: Store, gauge: Gauge, waves: list[Wave], overlap: bool) -> list[Reader]:
+    variants = store.kind.format.components ** (2 if overlap else 1)
+    return [
+        SumReader(
+            store,
+            "waves",
+            [Row(wave.group) for wave in part for _ in range(variants)],
+            store.layout.slots,
+            variants=variants,
+            values={"overlap": overlap},
+            weights=store.upload(store.by_slot(gauge.site_weights(part))),
+        )
+        for part in (waves[k : k + WAVES_AT_ONCE] for k in range(0, len(waves), WAVES_AT_ONCE))
+    ]
+
+
+def general_readers(store: Store, gauge: Gauge) -> list[Reader]:
+    readers = [energy_reader(store, gauge), *wave_readers(store, gauge, gauge.waves[1:], False)]
+    if gauge.overlap_waves:
+        readers += [*wave_readers(store, gauge, gauge.overlap_waves, True), link_reader(store)]
+    return readers

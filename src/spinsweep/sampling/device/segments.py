@@ -1,0 +1,94 @@
+"""Cuts the sites into segments whose members share their weights, so that a packed count can stand for a sum.
+
+There is one pass over the sites for each axis that has waves. Waves that belong to no axis join the first.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from spinsweep.gpu.buffers import ceil_div, round_up
+from spinsweep.sampling.arrays import Array, Integers
+from spinsweep.sampling.device.store import NONE
+from spinsweep.sampling.gauge import Gauge, Wave
+
+SEGMENT = 64
+
+
+class Slabs(NamedTuple):
+    """A pass on a torus: each of the slabs across an axis has `size` sites of a colour, in `parts` segments."""
+
+    axis: int
+    side: int
+    size: int
+    parts: int
+    inner: int
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Segments:
+    rows: Integers  # each segment's row of weights
+    sizes: Integers
+    weights: Integers  # (row, strip, wave); there is one strip unless the lattice is folded
+    slabs: tuple[Slabs, ...] = ()  # members by formula,
+    members: Array | None = None  # or from this table of slots, (member, segment)
+
+    @property
+    def length(self) -> int:
+        return round_up(int(self.sizes.max()), 4)
+
+
+def cut_sites(gauge: Gauge, waves: list[Wave]) -> Segments:
+    axes = sorted({wave.axis for wave in waves if wave.axis is not None}) or [0]
+    passes = {axis: np.array([(axes[0] if w.axis is None else w.axis) == axis for w in waves]) for axis in axes}
+    plain = all(not any(q for k, q in enumerate(wave.vector) if k != wave.axis) for wave in waves)
+    return (_by_formula if gauge.chains.layout.torus and plain else _by_table)(gauge, waves, passes)
+
+
+def _by_formula(gauge: Gauge, waves: list[Wave], passes: dict[int, Array]) -> Segments:
+    torus, strips = gauge.chains.layout.torus, 32 if gauge.chains.folded else 1
+    assert torus
+    slabs: list[Slabs] = []
+    rows, sizes, weights = [], [], []
+    for axis, included in passes.items():
+        side = torus[axis]
+        size = math.prod(torus) // (2 * side)
+        parts, start = ceil_div(size, SEGMENT), slabs[-1].end if slabs else 0
+        slabs.append(Slabs(axis, side, size, parts, math.prod(torus[axis + 1 :]) // 2, start, start + 2 * side * parts))
+        if axis == len(torus) - 1:  # in either order, neighbouring invocations read neighbouring words
+            part, colour, x = np.indices((parts, 2, side)).reshape(3, -1)
+        else:
+            colour, x, part = np.indices((2, side, parts)).reshape(3, -1)
+        rows.append(sum(map(len, weights)) + colour * side + x)
+        sizes.append((size - part + parts - 1) // parts)
+
+        colour, x, strip = np.indices((2, side, strips)).reshape(3, -1)
+        fractional = np.zeros((len(x), len(torus)))
+        fractional[:, axis] = x + (side * strip if axis == 0 else 0)
+        table = np.array([wave.weights(fractional, 1 - 2 * colour) for wave in waves]).T * included
+        weights.append(table.reshape(2 * side, strips, -1))
+    return Segments(np.concatenate(rows), np.concatenate(sizes), np.concatenate(weights), tuple(slabs))
+
+
+def _by_table(gauge: Gauge, waves: list[Wave], passes: dict[int, Array]) -> Segments:
+    layout = gauge.chains.layout
+    slots = np.flatnonzero(layout.site_of_slot >= 0)
+    by_slot = gauge.site_weights(waves).astype(np.int32)[:, layout.site_of_slot[slots]]
+    rows, weights, members = [], [], []
+    for included in passes.values():
+        order = np.lexsort(by_slot[included])
+        table = by_slot[:, order] * included[:, None]
+        starts = np.flatnonzero(np.concatenate([[True], (table[:, 1:] != table[:, :-1]).any(axis=0)]))
+        counts = np.diff(starts, append=len(order))
+        parts = -(-counts // SEGMENT)
+        rows.append(sum(map(len, weights)) + np.repeat(np.arange(len(starts)), parts))
+        weights.append(table[:, starts].T[:, None, :])
+        member, part = np.divmod(np.arange(len(order)) - np.repeat(starts, counts), np.repeat(parts, counts))
+        members.append(np.full((SEGMENT, parts.sum()), NONE, np.uint32))
+        members[-1][member, np.repeat(np.cumsum(parts) - parts, counts) + part] = slots[order]
+    joined = np.hstack(members)
+    return Segments(np.concatenate(rows), (joined != NONE).sum(axis=0), np.concatenate(weights), members=joined)

@@ -1,0 +1,28 @@
+"""Links of any number with real couplings, as shaders/sampling/neighbours/sparse.wgsl reads them."""
+
+import numpy as np
+
+from spinsweep.gpu.buffers import Buffer
+from spinsweep.sampling.device.store import Store
+
+
+class SparseNeighbours:
+    def __init__(self, store: Store) -> None:
+        self.store, layout, chains = store, store.layout, store.chains
+        site, neighbour, bond = layout.links
+        couplings = chains.terms.couplings.astype(np.float32)
+        second = bond if chains.disorder else couplings[0, bond].view(np.uint32)
+        counts = np.bincount(layout.slot_of_site[site], minlength=layout.slots)
+        self.fields = store.buffer(4 * len(couplings) * layout.slots)
+        self.buffers: dict[str, Buffer | None] = {
+            "link_starts": store.upload(np.concatenate([[0], np.cumsum(counts)]).astype(np.uint32)),
+            "links": store.upload(np.stack([layout.slot_of_site[neighbour], second], axis=1).astype(np.uint32)),
+            "couplings": store.upload(couplings) if chains.disorder else None,
+            "site_fields": self.fields,
+        }
+        self._field: float | None = None
+
+    def set_field(self, field: float) -> None:
+        if field != self._field:
+            self._field = field
+            self.store.write(self.fields, self.store.by_slot(self.store.chains.terms.fields + field))

@@ -1,0 +1,126 @@
+"""Readers for two-state spins that count all 32 lanes of a word at once. They give the general readers' sums."""
+
+import numpy as np
+
+from spinsweep.gpu.buffers import Buffer, ceil_div, round_up
+from spinsweep.sampling.arrays import Integers
+from spinsweep.sampling.device.packed_disorder import draw_lanes
+from spinsweep.sampling.device.readers import Reader, Row, energy_reader, link_reader
+from spinsweep.sampling.device.segments import Segments, cut_sites
+from spinsweep.sampling.device.store import Store, groups_for
+from spinsweep.sampling.gauge import WEIGHT_BITS, Gauge, Wave
+from spinsweep.sampling.streams import Stream
+
+CHUNK = 32  # segments that an invocation of weigh.wgsl sums
+COUNTS_BYTES = 32 << 20
+
+
+def packed_readers(store: Store, gauge: Gauge) -> list[Reader]:
+    disorder, vacant = store.chains.disorder, None
+    if disorder and disorder.vacancies:
+        vacant = draw_lanes(store, Stream.VACANCIES, disorder.vacancies, store.layout.site_of_slot)
+    readers: list[Reader] = []
+    if store.neighbours:
+        bonds = [Row(None, 1, -int(gauge.quantised(shell.coupling))) for shell in store.neighbours.levels.shells]
+        readers.append(Tally(store, gauge, gauge.waves, bonds, vacant))
+    else:
+        readers.append(energy_reader(store, gauge))
+        readers += [Tally(store, gauge, gauge.waves[1:], [], vacant)] if gauge.waves[1:] else []
+    if gauge.overlap_waves:
+        readers.append(OverlapTally(store, gauge, [Row("link", 1)] if store.neighbours else [], vacant))
+        readers += [] if store.neighbours else [link_reader(store)]
+    return readers
+
+
+class Tally:
+    """Its rows are the waves, then twice the sum of sign × s × s' over each shell's bonds, or over all bonds."""
+
+    of_overlaps = False
+
+    def __init__(self, store: Store, gauge: Gauge, waves: list[Wave], bonds: list[Row], vacant: Buffer | None) -> None:
+        self.store, chains = store, store.chains
+        field = -2 * int(gauge.quantised(gauge.model.field))
+        self.rows = [Row(w.group, 0, field) if w.group == "magnetization" else Row(w.group) for w in waves] + bonds
+        self.needs_sites_for_energy = bool(field)
+        sites = cut_sites(gauge, waves)
+        segments, weights = self._tables(sites, len(waves), len(bonds))
+        self.total = len(segments)
+        self.words_at_once = min(chains.words, max(1, COUNTS_BYTES // (32 * self.total)))
+        counts = store.buffer(32 * (self.words_at_once * self.total + 8))
+        spins = store.scratch if self.of_overlaps else store.spins
+
+        members = None if sites.members is None else store.upload(sites.members)
+        self.count_sites = store.bind(
+            "measure/count_sites", {"slabs": sites.slabs}, spins=spins, counts=counts, members=members, vacant=vacant
+        )
+        self.site_params = (len(sites.rows), 0, self.total, sites.length)
+        self.count_bonds = None
+        if bonds and store.neighbours:
+            values = store.neighbours.values | {"by_quads": True, "access": "read"}
+            values |= {"signed": False, "bimodal": False} if self.of_overlaps else {}
+            buffers = store.neighbours.buffers
+            self.count_bonds = store.bind("measure/count_bonds", values, spins=spins, counts=counts, **buffers)
+            self.bond_params = (self.bond_segments, len(sites.rows), self.total, self.bond_quads)
+
+        self.lanes = 32 * chains.count if chains.folded else chains.count
+        self.lane_chunks = ceil_div(self.total, CHUNK)
+        self.chunks = self.lane_chunks * self.lanes // chains.count  # a folded chain's strips are further chunks
+        self.partials = store.buffer(4 * len(self.rows) * self.lanes * self.lane_chunks)
+        self.weigh = store.bind(
+            "measure/weigh",
+            {"readings": len(self.rows), "chunk": CHUNK},
+            counts=counts,
+            segments=store.upload(np.pad(segments, ((0, 8), (0, 0))).astype(np.uint32)),
+            weights=store.upload(weights.astype(np.int32)),
+            partials=self.partials,
+        )
+
+    def _tables(self, sites: Segments, waves: int, bond_rows: int) -> tuple[Integers, Integers]:
+        """`segments` and `weights` of weigh.wgsl."""
+        store, torus = self.store, self.store.layout.torus
+        shells = store.neighbours.shells if bond_rows and store.neighbours else []
+        site_rows, strips, _ = sites.weights.shape
+        weights = np.zeros((site_rows + len(shells), strips, round_up(len(self.rows), 4)), np.int64)
+        weights[:site_rows, :, :waves] = sites.weights >> np.array(
+            [WEIGHT_BITS - row.bits for row in self.rows[:waves]]
+        )
+        segments = [np.stack([sites.rows, sites.sizes << 2 | (1 if store.chains.has_vacancies else 2)], axis=1)]
+        if shells:
+            # On a torus one colour's links are all the bonds; elsewhere each bond is met from both ends.
+            self.bond_quads = store.layout.quads // (2 if torus else 1)
+            most = min(8, 255 // (8 * max(shell.degree for shell in shells)))
+            self.bond_segments = ceil_div(self.bond_quads, most)
+            quads = (self.bond_quads - np.arange(self.bond_segments) - 1) // self.bond_segments + 1
+            for k, shell in enumerate(shells):
+                weights[site_rows + k, :, waves + k % bond_rows] = 2 if torus else 1
+                sizes = 4 * shell.degree * quads << 2 | (2 if torus and not shell.gaps else 1)
+                segments.append(np.stack([np.full_like(sizes, site_rows + k), sizes], axis=1))
+        return np.concatenate(segments), weights
+
+    def encode(self, energy_only: bool) -> None:
+        dispatch, all_words = self.store.stream.dispatch, self.store.chains.words
+        for first in range(0, all_words, self.words_at_once):
+            words = min(self.words_at_once, all_words - first)
+            if self.needs_sites_for_energy or not energy_only:
+                dispatch(self.count_sites, groups_for(words * self.site_params[0]), (first, words, *self.site_params))
+            if self.count_bonds:
+                dispatch(self.count_bonds, groups_for(words * self.bond_segments), (first, words, *self.bond_params))
+            params = (first, words, self.total, self.lane_chunks, self.lanes)
+            dispatch(self.weigh, groups_for(32 * words * self.lane_chunks), params)
+
+
+class OverlapTally(Tally):
+    """The same counts on the product of two replicas; that of its bonds is the link overlap."""
+
+    of_overlaps = True
+
+    def __init__(self, store: Store, gauge: Gauge, bonds: list[Row], vacant: Buffer | None) -> None:
+        super().__init__(store, gauge, gauge.overlap_waves, bonds, vacant)
+        chains = store.chains
+        last = np.arange(32 * chains.words) // chains.temperatures % chains.replicas == chains.replicas - 1
+        masks = store.upload(np.packbits(last, bitorder="little"))
+        self.multiply = store.bind("measure/overlap", last_replica=masks, overlaps=store.scratch)
+
+    def encode(self, energy_only: bool) -> None:
+        self.store.stream.dispatch(self.multiply, groups_for(self.store.state_bytes // 16))
+        super().encode(energy_only)

@@ -1,0 +1,104 @@
+"""What the GPU engine and the NumPy engine both do. Work may be queued; whatever reads waits for it."""
+
+from typing import TYPE_CHECKING, Protocol
+
+from spinsweep.sampling.arrays import Array, Integers
+from spinsweep.sampling.chains import Chains, Conditions
+from spinsweep.sampling.gauge import Gauge
+
+if TYPE_CHECKING:
+    from spinsweep.gpu.context import Context
+
+
+class Sweeper(Protocol):
+    """One update of one kind of spin, on one engine."""
+
+    def configure(self, conditions: Conditions) -> None: ...
+
+    def sweep(self, first: int, count: int) -> None:
+        """Sweeps `first` to `first + count - 1`, which share the high half of their number."""
+
+
+class Spectra(Protocol):
+    """The running mean of F_a conj(F_b), as (temperature, a, b, k): real parts where a <= b, else imaginary."""
+
+    def add(self, taken: int) -> None:
+        """Takes in every chain's spins, after `taken` such calls."""
+
+    def read(self) -> Array: ...
+
+    def write(self, mean: Array) -> None: ...
+
+
+class Meter(Protocol):
+    """Measures into the arrays of `registers.Registers`, and exchanges replicas."""
+
+    def configure(self, conditions: Conditions) -> None: ...
+
+    def measure(self, index: int, trace_slot: int | None) -> None: ...
+
+    def read_energies(self) -> None:
+        """What `exchange` needs, where `measure` has not just done it."""
+
+    def energies(self) -> Integers:
+        """The latest energy readings."""
+
+    def exchange(self, sweep: int, parity: int, counted: bool) -> None:
+        """Offers a swap to temperatures t and t + 1, for each t of this parity."""
+
+    def mark(self, bin_index: int) -> None: ...
+
+    def remember(self) -> None: ...
+
+    def count_changes(self) -> None:
+        """Counts the spins that differ from when `remember` was called."""
+
+    def read(self, register: str) -> Array: ...
+
+    def write(self, register: str, values: Array) -> None: ...
+
+    def lowest_states(self, chains: Integers) -> Array:
+        """The states in which these chains read their lowest energy."""
+
+    def set_lowest_states(self, chains: Integers, states: Array) -> None: ...
+
+
+class Engine(Protocol):
+    """States are in a kind's stored form, one row for each chain."""
+
+    sweeper: Sweeper
+
+    def start(self) -> None: ...
+
+    def get_state(self) -> Array: ...
+
+    def set_state(self, state: Array) -> None: ...
+
+    def meter(self, gauge: Gauge) -> Meter: ...
+
+    def spectra(self) -> Spectra: ...
+
+    def submit(self) -> None:
+        """Starts the queued work, and returns when the work submitted before it has ended."""
+
+    def wait(self) -> None: ...
+
+    def close(self) -> None: ...
+
+
+def make_engine(chains: Chains, context: "Context | None") -> Engine:
+    if context is None:
+        from spinsweep.sampling.host.engine import HostEngine
+
+        return HostEngine(chains)
+    from spinsweep.sampling.device.engine import DeviceEngine
+
+    return DeviceEngine(chains, context)
+
+
+def run_sweeps(sweeper: Sweeper, first: int, count: int) -> None:
+    """Any number of sweeps: the key changes with the high half of the sweep number."""
+    while count:
+        run = min(count, (1 << 32) - first % (1 << 32))
+        sweeper.sweep(first, run)
+        first, count = first + run, count - run

@@ -1,0 +1,35 @@
+"""The sites of one colour and their neighbours, for updating them all at once."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from spinsweep.sampling.arrays import Array
+from spinsweep.sampling.chains import Chains
+
+
+class Colour:
+    """A link is a bond seen from a site of this colour."""
+
+    def __init__(self, chains: Chains, colour: int) -> None:
+        self.chains = chains
+        colours = chains.model.geometry.colours
+        self.sites = np.flatnonzero(colours == colour)
+        site, neighbour, bond = chains.layout.links
+        mine = colours[site] == colour
+        self.neighbours, self.bonds = neighbour[mine], bond[mine]
+        self.rows = np.searchsorted(self.sites, site[mine])  # each link's place in `sites`
+        links = np.arange(len(self.rows))
+        self._summing = csr_array((np.ones(len(links), np.int8), (self.rows, links)), (len(self.sites), len(links)))
+
+    def by_chain(self, terms: Array) -> Array:
+        """From (sample, item) to (item, chain), or to (item, 1) with one sample."""
+        return np.ascontiguousarray((terms if len(terms) == 1 else terms[self.chains.sample_of]).T)
+
+    def sum_links(self, values: Array) -> Array:
+        """From (link, ...) to (site, ...)."""
+        flat = values.reshape(len(values), int(np.prod(values.shape[1:])))
+        return np.asarray(self._summing @ flat).reshape(len(self.sites), *values.shape[1:])
+
+
+def colours_of(chains: Chains) -> list[Colour]:
+    return [Colour(chains, colour) for colour in range(chains.layout.colours)]

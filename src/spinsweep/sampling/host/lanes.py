@@ -1,0 +1,35 @@
+"""Finds each two-state spin's place among packed random bits."""
+
+import numpy as np
+
+from spinsweep.sampling.arrays import Array, Integers
+from spinsweep.sampling.chains import Chains
+
+
+class Lanes:
+    """The slot, word and lane of (site, chain), for some sites; each broadcasts to that shape."""
+
+    def __init__(self, chains: Chains, sites: Integers) -> None:
+        place, chain = chains.layout.slot_of_site[sites][:, None], np.arange(chains.count)
+        if chains.folded:
+            self.lane, self.slot = np.divmod(place, chains.layout.slots)
+            self.word = chain
+        else:
+            self.slot = place
+            self.word, self.lane = np.divmod(chain, 32)
+        self.folded = chains.folded
+        self.count = chains.count
+        self.first_quad = int(self.slot.min()) // 4
+        self.quads = np.arange(self.first_quad, int(self.slot.max()) // 4 + 1, dtype=np.uint32)
+        self.words = np.arange(chains.words, dtype=np.uint32)
+
+    def pick(self, values: Array) -> Array:
+        """From (quad, word, slot in the quad, lane) to (site, chain)."""
+        return self.pick_by_slot(values.transpose(0, 2, 1, 3).reshape(-1, len(self.words), 32))
+
+    def pick_by_slot(self, values: Array) -> Array:
+        """From (slot, word, lane) to (site, chain)."""
+        slot = self.slot - 4 * self.first_quad
+        if self.folded:
+            return np.asarray(values[slot, self.word, self.lane])
+        return np.asarray(values.reshape(len(values), -1)[slot[:, 0], : self.count])

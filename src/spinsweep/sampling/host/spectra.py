@@ -1,0 +1,31 @@
+"""The structure factor in NumPy."""
+
+import numpy as np
+
+from spinsweep.sampling.arrays import Array
+from spinsweep.sampling.grid import Grid
+from spinsweep.sampling.kinds.base import Kind
+
+
+class HostSpectra:
+    def __init__(self, kind: Kind, spins: Array) -> None:
+        self.kind, self.spins, self.grid = kind, spins, Grid(kind.chains)
+        self.mean = np.zeros(self.grid.mean_shape, np.float32)
+
+    def add(self, taken: int) -> None:
+        chains, grid = self.kind.chains, self.grid
+        real_part = np.triu(np.ones((grid.basis, grid.basis), bool))[..., None]
+        for t in range(chains.temperatures):
+            vectors = self.kind.vectors(self.spins[:, t :: chains.temperatures]).astype(np.float64)
+            if chains.has_vacancies:
+                vectors *= chains.terms.occupied[chains.sample_of[t :: chains.temperatures]].T[..., None]
+            cells = vectors.reshape(*grid.cells, grid.basis, -1)
+            waves = np.fft.rfftn(cells, grid.shape, range(len(grid.shape))).reshape(grid.modes, grid.basis, -1)
+            power = np.einsum("kai,kbi->abk", waves, waves.conj()) / chains.ladders
+            self.mean[t] += (np.where(real_part, power.real, power.imag) - self.mean[t]) / (taken + 1)
+
+    def read(self) -> Array:
+        return self.mean.copy()
+
+    def write(self, mean: Array) -> None:
+        self.mean[...] = mean

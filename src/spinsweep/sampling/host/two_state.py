@@ -1,0 +1,100 @@
+"""Sweeps of two-state spins in NumPy: the statement that the packed shaders are tested against."""
+
+import numpy as np
+
+from spinsweep.gpu.philox import philox
+from spinsweep.sampling.arrays import Array, Integers
+from spinsweep.sampling.chains import Chains, Conditions
+from spinsweep.sampling.host.colours import Colour, colours_of
+from spinsweep.sampling.host.lanes import Lanes
+from spinsweep.sampling.levels import Levels
+from spinsweep.sampling.streams import Key, Stream
+from spinsweep.sampling.updates import LOCAL_UPDATES
+
+SPINS_AT_ONCE = 1 << 19  # small lattices draw many sweeps' numbers in one go
+BLOCKS = np.arange(8, dtype=np.uint32)
+SPREAD = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little").view(np.uint64)[:, 0]
+
+
+class IntegerSweeper:
+    """Each spin has a 40-bit number of its own (see gpu.bernoulli), and is down if that is below a threshold."""
+
+    def __init__(self, chains: Chains, spins: Array, levels: Levels) -> None:
+        self.chains, self.spins, self.levels = chains, spins, levels
+        self.colours = [(c, Lanes(chains, c.sites), self._link_weights(c)) for c in colours_of(chains)]
+        self.middle = sum(
+            2 * s.degree // s.stride * place for s, place in zip(levels.shells, levels.places, strict=True)
+        )
+
+    def _link_weights(self, colour: Colour) -> Array:
+        """Twice the level is `middle` less Σ weight × neighbour."""
+        shell_of = self.chains.model.geometry.bonds.shell[colour.bonds]
+        weights = np.sign(self.chains.terms.couplings[:, colour.bonds])
+        for shell, place in zip(self.levels.shells, self.levels.places, strict=True):
+            weights[:, shell_of == shell.index] *= np.sign(shell.coupling) * (2 // shell.stride) * place
+        return colour.by_chain(weights.astype(np.int16))
+
+    def configure(self, conditions: Conditions) -> None:
+        table = self.levels.thresholds(conditions, LOCAL_UPDATES[self.chains.update].chance_down)
+        self.row = (self.chains.temperature_of * table.shape[1]).astype(np.int32)
+        self.top, self.low = (table >> 32).astype(np.uint8).ravel(), table.astype(np.uint32).ravel()
+
+    def sweep(self, first: int, count: int) -> None:
+        key, spins = self.chains.key(Stream.SWEEP, first), self.spins
+        at_once = max(1, SPINS_AT_ONCE // (self.chains.layout.slots * self.chains.words * 32))
+        for start in range(first, first + count, at_once):
+            steps = np.arange(start, min(start + at_once, first + count)).astype(np.uint32)
+            tops = [_top_bytes(lanes, steps, key) for _, lanes, _ in self.colours]
+            for k, step in enumerate(steps):
+                for (colour, lanes, weights), top in zip(self.colours, tops, strict=True):
+                    # With J = 0 the weights vanish; the halved level is then some level, and all are alike.
+                    entry = self.row + ((self.middle - colour.sum_links(weights * spins[colour.neighbours])) >> 1)
+                    if self.chains.update == "metropolis":
+                        entry += (spins[colour.sites] < 0) * np.int32(self.levels.count)
+                    spins[colour.sites] = 1 - 2 * self._is_below(lanes, lanes.pick(top[k]), entry, step, key).view(
+                        np.int8
+                    )
+
+    def _is_below(self, lanes: Lanes, top: Array, entry: Integers, step: Array, key: Key) -> Array:
+        limit = self.top[entry]
+        below = top < limit
+        tied = np.nonzero(top == limit)
+        if len(tied[0]):
+            slot, word, lane = (np.broadcast_to(a, top.shape)[tied] for a in (lanes.slot, lanes.word, lanes.lane))
+            low = philox(slot // 4, word, step, 8 + lane, key)[np.arange(len(slot)), slot % 4]
+            below[tied] = low < self.low[entry[tied]]
+        return np.asarray(below)
+
+
+def _top_bytes(lanes: Lanes, steps: Array, key: Key) -> Array:
+    """(step, quad, word, slot in the quad, lane), put together from eight planes of bits."""
+    planes = philox(lanes.quads[:, None], lanes.words, steps[:, None, None], BLOCKS[:, None, None, None], key)
+    spread = SPREAD[np.ascontiguousarray(planes).view(np.uint8)]
+    for plane in range(1, 8):
+        spread[0] |= spread[plane] << np.uint64(plane)
+    return np.asarray(spread[0].view(np.uint8).reshape(*planes.shape[1:], 32))
+
+
+class RealSweeper:
+    """Each spin has 32 random bits of its own: those of counter (slot, word, step, lane/4), at lane % 4."""
+
+    def __init__(self, chains: Chains, spins: Array) -> None:
+        self.chains, self.spins = chains, spins
+        self.colours = [
+            (c, Lanes(chains, c.sites), c.by_chain(chains.terms.couplings[:, c.bonds].astype(np.float32)))
+            for c in colours_of(chains)
+        ]
+
+    def configure(self, conditions: Conditions) -> None:
+        self.betas = conditions.betas[self.chains.temperature_of].astype(np.float32)
+        fields = (self.chains.terms.fields + conditions.field).astype(np.float32)
+        self.fields = [colour.by_chain(fields[:, colour.sites]) for colour, _, _ in self.colours]
+
+    def sweep(self, first: int, count: int) -> None:
+        key, spins, rule = self.chains.key(Stream.SWEEP, first), self.spins, LOCAL_UPDATES[self.chains.update]
+        for step in np.arange(first, first + count).astype(np.uint32):
+            for (colour, lanes, couplings), fields in zip(self.colours, self.fields, strict=True):
+                random = philox(lanes.slot[..., None], lanes.words[:, None], step, BLOCKS, key)
+                uniform = (random.reshape(len(colour.sites), -1)[:, : self.chains.count] + 0.5) / 2**32
+                gap = 2 * self.betas * (fields + colour.sum_links(couplings * spins[colour.neighbours]))
+                spins[colour.sites] = rule.two_state(spins[colour.sites], gap, uniform)

@@ -1,0 +1,203 @@
+"""Chains to drive by hand: for quenches, hysteresis and observables of one's own."""
+
+import math
+import operator
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from spinsweep import gpu
+from spinsweep.errors import InputError
+from spinsweep.model.hamiltonian import Model
+from spinsweep.sampling.arrays import Array, Floats
+from spinsweep.sampling.chains import Chains
+from spinsweep.sampling.engine import Meter, make_engine, run_sweeps
+from spinsweep.sampling.gauge import Gauge
+from spinsweep.sampling.kinds import kind_of
+from spinsweep.sampling.lowest import MOST_RECOMPUTED_SITES, recompute_energies
+from spinsweep.sampling.pace import Pace
+from spinsweep.study.plan import folds, make_plan
+from spinsweep.study.points import Point
+from spinsweep.study.schema import Study
+
+Device = int | str | None
+
+
+class Sampler:
+    """`replicas` independent chains at each β. It takes no lock on the device.
+
+    >>> from spinsweep import IsingModel
+    >>> sampler = Sampler(IsingModel.from_edges(2, [(0, 1, 1.0)]), betas=[20.0], replicas=3, device="numpy")
+    >>> sampler.sweep(10)
+    >>> sampler.energies()
+    array([[-1., -1., -1.]])
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        betas: ArrayLike,
+        replicas: int = 1,
+        seed: int = 0,
+        device: Device = None,
+        *,
+        update: str = "heat_bath",
+    ) -> None:
+        if not isinstance(model, Model):
+            raise InputError(f"model: a {type(model).__name__}; give an IsingModel, or use Sampler.from_study")
+        if update not in ("heat_bath", "metropolis", "swendsen_wang"):
+            raise InputError(f"update: {update!r}; use heat_bath, metropolis or swendsen_wang")
+        values = tuple(_checked_betas(betas).tolist())
+        self._open(Chains(model, values, _count("replicas", replicas, 1), _count("seed", seed, 0), update), device)
+
+    @classmethod
+    def from_study(
+        cls,
+        study: Study,
+        size: Any = None,
+        sample: int = 0,
+        *,
+        scan: dict[str, Any] | None = None,
+        device: Device = None,
+    ) -> Self:
+        """The model, temperatures, replicas, update and start of one of a study's points. No warm-up is run."""
+        plan = make_plan(study)
+        point = _choose(plan.points, size, scan or {})
+        samples = point.disorder.samples if point.disorder else 1
+        if _count("sample", sample, 0) >= samples:
+            raise InputError(f"sample: {sample}; the study has {samples}, numbered from 0")
+        chains = Chains.of(plan.jobs_of(point)[0])
+        sampler = cls.__new__(cls)
+        sampler._open(replace(chains, replicas=point.sampling.replicas, samples=range(sample, sample + 1)), device)
+        return sampler
+
+    def _open(self, chains: Chains, device: Device) -> None:
+        self._chains = chains = replace(
+            chains, folded=folds(chains.model, chains.disorder, chains.update, chains.count)
+        )
+        adapter = gpu.select_adapter(device)
+        self._kind = kind_of(chains)
+        self._engine = make_engine(chains, gpu.get_context(adapter) if adapter else None)
+        self._conditions = self._kind.conditions()
+        self._gauge = Gauge(chains, None)
+        self._meter: tuple[float, Meter] | None = None
+        self._done, self._pace = 0, Pace()
+        self._engine.start()
+        self._engine.sweeper.configure(self._conditions)
+
+    def sweep(self, count: int = 1) -> None:
+        """Carries the chains on, with new random numbers."""
+        end = self._done + _count("count", count, 0)
+        while self._done < end:
+            with self._pace.batch(end - self._done) as sweeps:
+                first, self._done = self._done, self._done + sweeps
+                run_sweeps(self._engine.sweeper, first, sweeps)
+                self._engine.submit()
+
+    @property
+    def spins(self) -> Array:
+        """A copy, as (beta, replica, site): int8, or float32 with a last axis for vectors."""
+        return self._by_beta(self._kind.from_state(self._engine.get_state()))
+
+    @spins.setter
+    def spins(self, spins: ArrayLike) -> None:
+        """Leading axes may be left out: one state is then given to every chain."""
+        chains, form = self._chains, self._kind.format
+        one = (chains.model.sites, form.planes) if form.bits == 32 else (chains.model.sites,)
+        shape, given = (chains.temperatures, chains.replicas, *one), np.asarray(spins)
+        if given.dtype.kind not in "iuf":
+            raise InputError(f"spins: values of type {given.dtype}; each spin must be {self._kind.describe_spins()}")
+        if given.ndim < len(one) or given.shape[-len(one) :] != one:
+            found = given.shape[-len(one)] if given.ndim >= len(one) else given.size
+            raise InputError(
+                f"spins: a state of {found} sites, in shape {given.shape}; the model has {one[0]}: give {shape}"
+            )
+        if given.ndim > len(shape) or any(
+            n not in (1, m) for n, m in zip(given.shape[::-1], shape[::-1], strict=False)
+        ):
+            raise InputError(f"spins: shape {given.shape}; give {shape}, which is (beta, replica, site)")
+        if (invalid := np.argwhere(self._kind.invalid(given))).size:
+            place = tuple(invalid[0].tolist())
+            raise InputError(f"spins: {given[place]} at {place}; each spin must be {self._kind.describe_spins()}")
+        by_chain = np.broadcast_to(given, shape).swapaxes(0, 1).reshape(chains.count, *one)
+        self._engine.set_state(self._kind.to_state(by_chain))
+
+    @property
+    def betas(self) -> Floats:
+        return self._conditions.betas.copy()
+
+    @betas.setter
+    def betas(self, betas: ArrayLike) -> None:
+        values, count = _checked_betas(betas), self._chains.temperatures
+        if np.ndim(betas) and len(values) != count:
+            raise InputError(f"betas: {len(values)} values; this sampler has {count}")
+        values = np.broadcast_to(values, count).copy()
+        self._conditions = replace(self._conditions, betas=values, widths=self._kind.first_widths(values))
+        self._engine.sweeper.configure(self._conditions)
+
+    @property
+    def field(self) -> float:
+        """The uniform h, which adds to any fields that the sites have of their own."""
+        return self._conditions.field
+
+    @field.setter
+    def field(self, field: float) -> None:
+        if not isinstance(field, int | float | np.integer | np.floating) or not math.isfinite(field):
+            raise InputError(f"field: {field!r}; give one finite number")
+        conditions = replace(self._conditions, field=float(field))
+        self._engine.sweeper.configure(conditions)
+        self._conditions = conditions
+        self._gauge = Gauge(self._chains, None, replace(self._chains.model, field=float(field)))
+
+    def energies(self) -> Floats:
+        """The total H, as (beta, replica)."""
+        gauge = self._gauge
+        # A meter is made for one field, so the device serves the model's own, or else lattices too large for the host.
+        at_own_field = self.field == self._chains.model.field
+        if (at_own_field and gauge.is_exact) or (gauge.lattice and gauge.model.sites > MOST_RECOMPUTED_SITES):
+            if not self._meter or self._meter[0] != self.field:
+                self._meter = self.field, self._engine.meter(gauge)
+            self._meter[1].read_energies()
+            return self._by_beta(self._meter[1].energies() * gauge.energy_unit + gauge.model.offset)
+        chains = np.arange(self._chains.count)
+        return self._by_beta(recompute_energies(self._kind, gauge, chains, self._engine.get_state()))
+
+    def _by_beta(self, by_chain: Array) -> Array:
+        return np.ascontiguousarray(by_chain.reshape(self._chains.replicas, -1, *by_chain.shape[1:]).swapaxes(0, 1))
+
+
+def _count(name: str, value: Any, least: int) -> int:
+    try:
+        if (whole := operator.index(value)) >= least:
+            return whole
+    except TypeError:
+        pass
+    raise InputError(f"{name}: {value!r}; give a whole number of at least {least}")
+
+
+def _checked_betas(betas: ArrayLike) -> Floats:
+    try:
+        values = np.atleast_1d(np.array(betas, np.float64))
+    except (TypeError, ValueError):
+        values = np.empty(0)
+    if values.ndim != 1 or not len(values):
+        raise InputError(f"betas: {betas!r}; give a number or a list of numbers")
+    if (bad := values[~(np.isfinite(values) & (values >= 0))]).size:
+        raise InputError(f"betas: {bad[0]}; each β must be finite and at least 0")
+    return values
+
+
+def _choose(points: tuple[Point, ...], size: Any, scan: dict[str, Any]) -> Point:
+    def matches(point: Point) -> bool:
+        sized = size is None or (point.shape == tuple(size) if isinstance(size, list | tuple) else point.label == size)
+        return sized and all(key in point.scan and np.array_equal(point.scan[key], scan[key]) for key in scan)
+
+    if len(chosen := list(filter(matches, points))) != 1:
+        sizes, scans = (list(dict.fromkeys(str(getattr(p, name)) for p in points)) for name in ("label", "scan"))
+        choices = f"size= from {', '.join(sizes)}" + (f" and scan= from {', '.join(scans)}" if points[0].scan else "")
+        raise InputError(
+            f"size={size!r}, scan={scan or None} picks {len(chosen)} of the study's points; choose {choices}"
+        )
+    return chosen[0]
