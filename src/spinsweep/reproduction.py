@@ -13,7 +13,8 @@ from spinsweep.archive.table import with_error
 from spinsweep.options import Observer, Options
 from spinsweep.pipeline import Steps, run_steps
 from spinsweep.provenance import device_name
-from spinsweep.sampling.levels import is_integer
+from spinsweep.sampling.chains import Chains
+from spinsweep.sampling.kinds import kind_of
 
 COMPARED = ("energy", "specific_heat", "order_parameter", "m2", "susceptibility", "binder", "overlap2", "helicity")
 ROUNDING = 1e-6  # relative; float32 sums on two devices differ by this much even in a frozen chain
@@ -73,7 +74,7 @@ def _mismatch(old: Archive, new: Archive, index: int, name: str, distance: float
 def _why_not_identical(old: Archive, new: Archive) -> str | None:
     if old.sampler_version != new.sampler_version:
         return f"sampler version {old.sampler_version} made it, and this is version {new.sampler_version}"
-    on_real_path = not all(is_integer(point.model, point.disorder) for point in old._plan.points)
+    on_real_path = not all(kind_of(Chains.of(job)).is_integer for job in old._plan.jobs if job.index == 0)
     if on_real_path and old.provenance["devices"] != new.provenance["devices"]:
         was, now = (
             " and ".join(f"{device_name(device)} with driver {device['driver']}" for device in provenance["devices"])

@@ -1,6 +1,7 @@
 """Spins and couplings with their coordinates, from a point's jobs."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from spinsweep.archive.spatial import cartesian_names
 from spinsweep.errors import InputError
 from spinsweep.model.lattice import Lattice
-from spinsweep.sampling.pooling import final_spins, lowest_spins
+from spinsweep.sampling.pooling import final_spins, lowest_energies, lowest_spins
 from spinsweep.sampling.samples import draw_sample
 from spinsweep.study.plan import Job
 from spinsweep.study.points import Point
@@ -60,21 +61,20 @@ def couplings(point: Point, sample: int) -> xarray.Dataset:
 def _final(jobs: Sequence[Job], records: Records, samples: range, replicas: range) -> NDArray[Any]:
     blocks = []
     for job in jobs:
-        rows, columns = (
-            _within(samples, job.first_sample, job.samples),
-            _within(replicas, job.first_replica, job.replicas),
-        )
-        if rows and columns:
-            blocks.append(final_spins(job, records(job))[np.ix_(rows, columns)])
+        rows = _within(samples, job.first_sample, job.samples)
+        columns = _within(replicas, job.first_replica, job.replicas)
+        if rows and columns:  # picked while still packed
+            state = records(job)["state"]
+            picked = state.reshape(job.samples, job.replicas, -1)[np.ix_(rows, columns)].reshape(-1, state.shape[1])
+            blocks.append(final_spins(replace(job, samples=len(rows), replicas=len(columns)), {"state": picked}))
     return np.concatenate(blocks, axis=0 if jobs[0].point.disorder else 1)
 
 
 def _lowest(jobs: Sequence[Job], records: Records, samples: range) -> NDArray[Any]:
-    blocks = []
-    for job in jobs:
-        if rows := _within(samples, job.first_sample, job.samples):
-            blocks.append(lowest_spins(job, records(job))[rows])
-    return np.concatenate(blocks)
+    if not jobs[0].point.disorder:  # all jobs then share the one sample
+        jobs = [min(jobs, key=lambda job: float(lowest_energies(job, records(job))[0]))]
+    chosen = ((job, _within(samples, job.first_sample, job.samples)) for job in jobs)
+    return np.concatenate([lowest_spins(job, records(job))[rows] for job, rows in chosen if rows])
 
 
 def _within(wanted: range, first: int, count: int) -> list[int]:

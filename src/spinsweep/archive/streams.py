@@ -54,9 +54,7 @@ class CheckedReader(io.BufferedReader):
         end, place = start + self._header(start)[1], start + HEAP_HEADER.size
         while place + HEAP_HEADER.size <= end:
             index, size = self._header(place)
-            place += (
-                HEAP_HEADER.size + size + -size % 8 if index else size
-            )  # object 0 is the free space, header and all
+            place += HEAP_HEADER.size + size + -size % 8 if index else size  # 0 is the free space, header and all
             if place > end or (index == 0 and place != end):
                 raise OSError("a heap of text is broken")
 
