@@ -28,9 +28,13 @@ def configured_url() -> str | None:
 def problem_with(url: str, timeout: float = 20) -> str | None:
     """Why the server at `url` cannot be used, or None if it can."""
     try:
-        with connected(url), quiet(), temporary_settings({PREFECT_CLIENT_MAX_RETRIES: 0}):
-            with get_client({"timeout": timeout}, sync_client=True) as client:
-                client.read_flows(limit=1)  # unlike the health check, this needs the password, if there is one
+        with (
+            connected(url),
+            quiet(),
+            temporary_settings({PREFECT_CLIENT_MAX_RETRIES: 0}),
+            get_client({"timeout": timeout}, sync_client=True) as client,
+        ):
+            client.read_flows(limit=1)  # unlike the health check, this needs the password, if there is one
     except httpx.HTTPStatusError as error:
         if (code := error.response.status_code) == httpx.codes.UNAUTHORIZED:
             return "it wants the right PREFECT_API_AUTH_STRING"
@@ -44,7 +48,7 @@ def connected(url: str) -> AbstractContextManager[Any]:
     """Within this, Prefect's clients, and the flow runs that a worker starts, use the server at `url`."""
     if (host := httpx.URL(url).host) in ("127.0.0.1", "localhost", "::1"):
         _bypass_proxy(host)
-    updates = {PREFECT_API_URL: url}
+    updates: dict[Any, str] = {PREFECT_API_URL: url}
     # A server that spinsweep started here takes the password that it was started with.
     if url != configured_url() and (secret := get_current_settings().server.api.auth_string):
         updates[PREFECT_API_AUTH_STRING] = secret.get_secret_value()

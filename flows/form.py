@@ -17,23 +17,23 @@ class StudyForm(BaseModel):
     # Flat and without unions, which the UI draws poorly or sends wrongly. `Study` does the checking.
     model_config = ConfigDict(title="Study", extra="forbid")
 
-    name: str = Field("new-study", description="The archive is named after it.")
+    name: str = Field(default="new-study", description="The archive is named after it.")
     model: ModelKind = "ising"
     lattice: LatticeKind = "square"
-    sizes: str = Field("8, 16", description="In unit cells, with commas between.")
-    lowest_temperature: float = Field(2.0, title="Lowest temperature")
-    highest_temperature: float = Field(2.6, title="Highest temperature")
-    temperature_count: int = Field(8, title="Number of temperatures")
-    coupling: float = Field(1.0, description="J: positive for a ferromagnet.")
-    field: float = Field(0.0, description="The uniform field h.")
-    random_bonds: RandomBonds = Field("none", title="Random bonds")
-    samples: int = Field(1, description="Samples of the disorder.")
-    warmup: int = Field(1000, title="Warm-up", description="Sweeps discarded.")
-    sweeps: int = Field(10_000, description="Sweeps measured.")
+    sizes: str = Field(default="8, 16", description="In unit cells, with commas between.")
+    lowest_temperature: float = Field(default=2.0, title="Lowest temperature")
+    highest_temperature: float = Field(default=2.6, title="Highest temperature")
+    temperature_count: int = Field(default=8, title="Number of temperatures")
+    coupling: float = Field(default=1.0, description="J: positive for a ferromagnet.")
+    field: float = Field(default=0.0, description="The uniform field h.")
+    random_bonds: RandomBonds = Field(default="none", title="Random bonds")
+    samples: int = Field(default=1, description="Samples of the disorder.")
+    warmup: int = Field(default=1000, title="Warm-up", description="Sweeps discarded.")
+    sweeps: int = Field(default=10_000, description="Sweeps measured.")
     update: Literal["default", "heat_bath", "metropolis", "swendsen_wang"] = "default"
     seed: int = 0
     more_settings: str = Field(
-        "",
+        default="",
         title="More settings",
         description="KEY=VALUE as for `run --set`, with semicolons between: model.q=3; sampling.tempering_every=10",
     )

@@ -38,7 +38,7 @@ class Caretaker:
             )
             newest = {run.deployment_id: run.id for run in reversed(due)}
             overtaken = [run for run in due if run.id != newest[run.deployment_id]]
-            skipped = Cancelled(name="Skipped", message="A later run of its schedule was due before a device was free.")
+            skipped: State[Any] = Cancelled(name="Skipped", message="Its schedule's next run came due first.")
             if not any([await self._change(run, skipped) for run in overtaken]):
                 return
 

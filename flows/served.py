@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
-from prefect import flow, get_run_logger
-from prefect.states import Cancelled, Completed, Failed, State
+from prefect import State, flow, get_run_logger
+from prefect.states import Cancelled, Completed, Failed
 
 from spinsweep.archive.files import write_error
 from spinsweep.errors import SpinsweepError, TimeLimitReached

@@ -88,7 +88,7 @@ def lend(url: str, device: str | None, results: Path, observer: Observer) -> Non
     with connected(url), quiet(), get_client(sync_client=True) as client, _stop_signals() as stops:
         deployments.create_pool(client)
         observer.note(f"Prefect's server: {url}")
-        observer.note("Worker for " + " or ".join(map(_name, candidates(device) or [None])))
+        observer.note("Worker for " + (" or ".join(map(_name, candidates(device))) or _name(None)))
         _work([device or os.environ.get("SPINSWEEP_DEVICE")], results, observer, stops, None)
 
 

@@ -35,7 +35,7 @@ def check_dask(address: str, device: int | str | None) -> None:
 
 @contextmanager
 def dask_client(address: str, device: int | str | None) -> Iterator["Client"]:
-    from prefect_dask import DaskTaskRunner
+    from prefect_dask.task_runners import DaskTaskRunner
 
     with ExitStack() as stack:
         stack.enter_context(_quiet_dask())

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 import httpx
-from prefect import get_run_logger
+from prefect import get_client, get_run_logger
 from prefect.client.schemas.actions import ArtifactCreate, ArtifactUpdate
 from prefect.context import FlowRunContext
 from prefect.exceptions import PrefectException
@@ -37,7 +37,7 @@ class FlowObserver(LogObserver):
         super().__init__(inner)
         context = FlowRunContext.get()
         assert context and context.flow_run
-        self._client = context.client
+        self._client = get_client(sync_client=True)
         self.latest = self._sent = (0.0, "Starting")
         artifact = ArtifactCreate(type="progress", data=0.0, description="Starting", flow_run_id=context.flow_run.id)
         self._artifact = self._client.create_artifact(artifact).id
