@@ -3,6 +3,7 @@
 Needs PyTorch with CUDA and CuPy. Every result is checked against NumPy in float64. Prints a Markdown table.
 """
 
+import itertools
 import math
 import statistics
 import time
@@ -16,7 +17,8 @@ from spinsweep.gpu.reductions import Reduction
 SHAPES = [(64, 64), (256, 256), (1024, 1024), (32, 32, 32), (48, 48, 48)]
 SUM_ITEMS = 2**28
 FFT_ITEMS = 2**26  # several times any card's cache
-CALLS, ROUNDS = 100, 7
+CALLS, ROUNDS = 200, 5
+CALLS_IN_A_SUBMIT = 40  # the host encodes the next while the device works
 
 
 def seconds(call, wait):
@@ -33,7 +35,14 @@ def seconds(call, wait):
 
 def our_seconds(context, work):
     stream = context.stream()
-    return seconds(lambda: work.encode(stream), stream.wait)
+    calls = itertools.count(1)
+
+    def call():
+        work.encode(stream)
+        if next(calls) % CALLS_IN_A_SUBMIT == 0:
+            stream.submit()
+
+    return seconds(call, stream.wait)
 
 
 def print_row(case, ours, theirs, error):

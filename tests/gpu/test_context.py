@@ -1,4 +1,5 @@
 import itertools
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -134,6 +135,22 @@ def test_misuse_is_an_exception_and_the_context_lives_on(context, step):
 def test_a_failed_allocation_names_its_size(context):
     with pytest.raises(DeviceError, match=f"{2**44:,} bytes"):
         context.buffer(2**44)
+    assert gpu.reduce(np.ones(5, np.int32), "sum") == 5
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits the address space")
+def test_running_out_of_memory_is_an_exception(context):
+    if context.is_hardware:
+        pytest.skip("only a software adapter's memory can be limited")
+    import resource
+
+    limits = resource.getrlimit(resource.RLIMIT_AS)
+    resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 2**27, limits[1]))
+    try:
+        with pytest.raises(DeviceError, match=f"{2**28:,} bytes failed: the device is out of memory"):
+            context.buffer(2**28)
+    finally:
+        resource.setrlimit(resource.RLIMIT_AS, limits)
     assert gpu.reduce(np.ones(5, np.int32), "sum") == 5
 
 

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from spinsweep.errors import InputError
-from spinsweep.gpu import vulkan
+from spinsweep.gpu import native, vulkan
 
 # Both in order of preference. OpenGL reports a real card's type as Unknown.
 BACKENDS = ("Vulkan", "Metal", "D3D12", "OpenGL")
@@ -107,6 +107,7 @@ def _is_listed_again(info: Any, better: Any) -> bool:
 def _discover() -> tuple[Adapter, ...]:
     import wgpu
 
+    native.load()
     if is_switched_on("SPINSWEEP_DEBUG"):
         _turn_on_validation()
     with _quiet_drivers():
@@ -121,7 +122,7 @@ def _turn_on_validation() -> None:
     from wgpu.backends.wgpu_native.extras import set_instance_extras
 
     try:
-        set_instance_extras(flags=["Debug", "Validation"])
+        set_instance_extras(flags=["Validation"])
     except RuntimeError:
         warnings.warn("SPINSWEEP_DEBUG has no effect: this process had already started wgpu.", stacklevel=1)
     if vulkan.VALIDATION_LAYER not in vulkan.layer_names():

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 USAGE = "STORAGE|UNIFORM|COPY_SRC|COPY_DST"
 VIEW_ALIGNMENT = 256
-TRANSFER_BYTES = 64 << 20  # transfers are staged in pieces, so a large one does not double its memory
+TRANSFER_BYTES = 16 << 20  # transfers are staged in pieces, so a large one does not double its memory
 
 
 def ceil_div(value: int, divisor: int) -> int:

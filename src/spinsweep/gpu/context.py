@@ -48,7 +48,6 @@ class Context:
         self.lost: str | None = None  # the driver's reason, once the device is gone
         self.lock = threading.RLock()
         self._kernels: dict[str, Kernel] = {}
-        native.watch_for_loss()
         with self.guard("opening the device"):
             self.device = adapter.handle.request_device_sync(
                 required_features=[FEATURES[name] for name in self.features],
@@ -62,6 +61,7 @@ class Context:
         self.max_workgroup_bytes: int = limits["max-compute-workgroup-storage-size"]
         self.max_workgroup_size: int = limits["max-compute-invocations-per-workgroup"]
         self.params = self.buffer(SLOTS * SLOT_BYTES)
+        self.staging: Any = None  # what reads pass through
 
     def __repr__(self) -> str:
         return f"<Context {self.adapter}>"
@@ -101,6 +101,7 @@ class Context:
 
         with self.lock:
             self.check_alive(action)
+            token = native.GUARDED.set(self)
             try:
                 yield
             except DeviceError:
@@ -110,13 +111,14 @@ class Context:
                 if "device is lost" in cause:  # most calls report a loss as an ordinary error
                     self.lost = " ".join(cause.split())
                 self.check_alive(action)
-                if isinstance(error, wgpu.GPUOutOfMemoryError):
-                    cause = f"out of memory. {cause}"
+                if isinstance(error, wgpu.GPUOutOfMemoryError) or "Not enough memory" in cause:
+                    cause = "the device is out of memory."
                 raise DeviceError(f"{self.name}: {action} failed: {cause}") from error
+            finally:
+                native.GUARDED.reset(token)
             self.check_alive(action)
 
     def check_alive(self, action: str) -> None:
-        self.lost = native.take_loss() or self.lost
         if self.lost is not None:
             raise DeviceError(f"{self.name}: {action} failed because the device was lost: {self.lost}")
 

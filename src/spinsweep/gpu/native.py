@@ -5,8 +5,10 @@ Those cannot wait for one submit, cost 10 µs a dispatch, put a counter in every
 
 import functools
 import logging
-import threading
+import re
 from collections.abc import Sequence
+from contextlib import suppress
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,38 +22,48 @@ if TYPE_CHECKING:
 Dispatch = tuple["Bound", int, int, int]  # workgroups along x and y, and the byte offset of its params
 BOUNDS_CHECKS = 1  # of WGPUShaderRuntimeChecks
 
-_thread = threading.local()
+GUARDED: ContextVar["Context"] = ContextVar("guarded")  # the context whose guard this thread is in
 
 
 @functools.cache
-def _api() -> Any:
+def load() -> Any:
+    """Import wgpu's native backend, and return its module."""
     from wgpu.backends.wgpu_native import _api
 
+    logging.getLogger("wgpu").addFilter(_note_loss)
+    with suppress(AttributeError):
+        _look_up_plain_types(_api.ffi._parser)
     return _api
 
 
+def _look_up_plain_types(parser: Any) -> None:
+    """cffi parses all of wgpu's typedefs again for each new type name, which adds a second to every start."""
+    from cffi import model
+
+    parse, declarations = parser.parse_type, parser._declarations
+
+    def parse_type(text: str) -> Any:
+        match = re.fullmatch(r"(WGPU\w+) *(\*|\[\]) *", text)
+        if match is None or f"typedef {match[1]}" not in declarations:
+            return parse(text)
+        item = declarations[f"typedef {match[1]}"][0]
+        return model.PointerType(item) if match[2] == "*" else model.ArrayType(item, None)
+
+    parser.parse_type = parse_type
+
+
 def _note_loss(record: logging.LogRecord) -> bool:
-    """A log filter. wgpu reports a loss in the thread whose call met it, as a headline and then the reason."""
-    message = record.getMessage()
-    if message.startswith(("DEVICE LOST", "The WGPU device was lost")):
-        _thread.loss = " ".join(message.partition("\n")[2].split()) or getattr(_thread, "loss", None) or message
-        return False
-    return True
-
-
-def watch_for_loss() -> None:
-    logging.getLogger("wgpu").addFilter(_note_loss)
-
-
-def take_loss() -> str | None:
-    """The reason, once, if a call in this thread has found its device lost."""
-    reason, _thread.loss = getattr(_thread, "loss", None), None
-    return reason
+    """A log filter. wgpu reports a loss within the call that met it, as a headline and then with the reason."""
+    context, message = GUARDED.get(None), record.getMessage()
+    if context is None or not message.startswith(("DEVICE LOST", "The WGPU device was lost")):
+        return True
+    context.lost = " ".join(message.split())
+    return False
 
 
 def compile_module(context: "Context", label: str, source: str) -> Any:
     """A shader module with bounds checks but no loop counters, which keep drivers from unrolling."""
-    api = _api()
+    api = load()
     code = api.new_struct_p("WGPUShaderSourceWGSL *", code=api.to_c_string_view(source))
     code.chain.sType = api.lib.WGPUSType_ShaderSourceWGSL
     descriptor = api.new_struct_p(
@@ -67,7 +79,7 @@ def encode_dispatches(encoder: Any, dispatches: Sequence[Dispatch]) -> None:
     """One compute pass. These calls only record; `encoder.finish` reports any error."""
     if not dispatches:
         return
-    lib, offset = _api().lib, _api().ffi.new("uint32_t[1]")
+    lib, offset = load().lib, load().ffi.new("uint32_t[1]")
     set_pipeline, set_group = lib.wgpuComputePassEncoderSetPipeline, lib.wgpuComputePassEncoderSetBindGroup
     launch = lib.wgpuComputePassEncoderDispatchWorkgroups
     compute_pass = encoder.begin_compute_pass()
@@ -86,24 +98,27 @@ def submit(context: "Context", encoders: Sequence[Any]) -> int:
     commands = [encoder.finish() for encoder in encoders]
     context.check_alive("submitting work")  # wgpu-native aborts the process on a submit to a lost device
     handles = [command._internal for command in commands]
-    return int(_api().libf.wgpuQueueSubmitForIndex(context.device.queue._internal, len(handles), handles))
+    return int(load().libf.wgpuQueueSubmitForIndex(context.device.queue._internal, len(handles), handles))
 
 
 def wait(context: "Context", ticket: int | None) -> None:
     """Block until the submit with this ticket has finished."""
     if ticket is not None:
         with context.guard("waiting for the device"):
-            _api().libf.wgpuDevicePoll(context.device._internal, True, _api().ffi.new("uint64_t *", ticket))
+            load().libf.wgpuDevicePoll(context.device._internal, True, load().ffi.new("uint64_t *", ticket))
 
 
 def read_into(data: NDArray[np.uint8], buffer: "Buffer", offset: int) -> None:
     context = buffer.context
     with context.guard(f"reading {data.size:,} bytes"):
-        staging = context.device.create_buffer(size=data.size, usage="COPY_DST|MAP_READ")
+        # Kept between reads, since mappable memory is slow to get; an interrupted read drops it, as it may be mapped.
+        staging, context.staging = context.staging, None
+        if staging is None or staging.size < data.size:
+            staging = context.device.create_buffer(size=data.size, usage="COPY_DST|MAP_READ")
         encoder = context.device.create_command_encoder()
         encoder.copy_buffer_to_buffer(buffer.handle, offset, staging, 0, data.size)
         wait(context, submit(context, [encoder]))
-        staging.map_sync("READ_NOSYNC")
-        data[:] = np.frombuffer(staging.read_mapped(copy=False), np.uint8)
+        staging.map_sync("READ_NOSYNC", 0, data.size)
+        data[:] = np.frombuffer(staging.read_mapped(0, data.size, copy=False), np.uint8)
         staging.unmap()
-        staging.destroy()
+        context.staging = staging
