@@ -15,5 +15,6 @@ scan:
 temperatures: {start: 1.25, stop: 1.85, count: 16}
 
 sampling:
+  start: ordered  # a random start can freeze domain walls in below Tc
   warmup: 4000
   sweeps: 50_000

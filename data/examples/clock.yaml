@@ -13,5 +13,6 @@ lattice:
 temperatures: {start: 0.5, stop: 1.25, count: 16}
 
 sampling:
+  start: ordered  # a random start can freeze a twist into the torus
   warmup: 5000
   sweeps: 50_000

@@ -13,6 +13,7 @@ lattice:
 temperatures: {start: 0.92, stop: 1.07, count: 16}
 
 sampling:
+  start: ordered  # a random start can freeze domain walls in below Tc
   update: heat_bath  # swendsen_wang pays at larger sizes
   warmup: 5000
   sweeps: 60_000

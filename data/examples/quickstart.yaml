@@ -12,6 +12,6 @@ lattice:
 temperatures: {start: 2.0, stop: 2.6, count: 16}
 
 sampling:
-  warmup: 2000   # sweeps discarded
-  sweeps: 20000  # sweeps measured
-  measure_every: 10
+  start: ordered  # a random start can freeze domain walls in below Tc
+  warmup: 2000    # sweeps discarded
+  sweeps: 20000   # sweeps measured

@@ -12,6 +12,7 @@ lattice:
 temperatures: {start: 0.75, stop: 1.2, count: 16}
 
 sampling:
+  start: ordered  # a random start can freeze a twist into the torus
   warmup: 2000
   sweeps: 15_000
   measure_every: 5

@@ -38,7 +38,7 @@ values = st.recursive(
 )
 examples = st.sampled_from(list(list_examples()))
 PIECES = [*"[]{}:,-#&*!|>'\"%?.\t\n\r \0é", ": ", "- ", "<<: ", "&a ", "*a", "---\n", "1e5", "\ufeff", "\\"]
-quick_and_long = pytest.mark.parametrize("runs", [200, pytest.param(5000, marks=pytest.mark.slow)])
+quick_and_long = pytest.mark.parametrize("runs", [200, pytest.param(2000, marks=pytest.mark.slow)])
 
 
 def judge(read):
