@@ -333,13 +333,23 @@ def test_a_file_with_counts_cannot_be_cut_unnoticed(read, format):
 
 @settings(max_examples=200)
 @given(
-    st.lists(st.lists(st.sampled_from(["1", "-2.5", "0,5", "e", "a_1", '"b"', ""]), max_size=4), max_size=3),
-    st.sampled_from(" \t,;"),
+    st.lists(
+        st.lists(st.sampled_from(["1", "-2.5", "0,5", "e", "a_1", '"b"', '"b c"', '"e 1"', ""]), max_size=4), max_size=3
+    ),
+    st.sampled_from([*" \t,;", ", ", "; "]),
 )
 def test_the_quick_split_equals_the_careful_one(rows, separator):
     texts = [separator.join(row) for row in rows]
     careful = [split_line(number, text)[:2] for number, text in enumerate(texts, 5)]
     assert [line[:2] for line in split_block(5, texts)] == [line for line in careful if line[1]]
+
+
+def test_a_node_is_one_node_however_far_apart_its_lines(read):
+    chain = "".join(f"{i} {i + 1} 1\n" for i in range(2000))
+    assert read(chain + "5.0 9 1\n", sign="plus").sites == 2001
+    assert read(chain + "5 x 1\n", sign="plus").sites == 2002
+    with pytest.raises(InputError, match=r"line 1: the weight 2\.500"):
+        read("7 9 2.500\n" + chain + "5 9 0,5\n", sign="plus")
 
 
 def test_line_numbers_hold_far_into_a_file(read):

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from spinsweep.model.formats.entries import Problem, read_counts, read_entries
+from spinsweep.model.formats.entries import Problem
 from spinsweep.model.formats.lines import Line
 from spinsweep.model.formats.numbers import whole_number
+from spinsweep.model.formats.parsing import read_counts, read_entries
 from spinsweep.model.formats.source import Source
 
 

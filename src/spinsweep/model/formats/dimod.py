@@ -7,8 +7,9 @@ import numpy as np
 
 from spinsweep.model.bonds import Floats
 from spinsweep.model.conversion import number_nodes
-from spinsweep.model.formats.entries import MAX_NAME_LENGTH, Problem, read_entries
+from spinsweep.model.formats.entries import MAX_NAME_LENGTH, Problem
 from spinsweep.model.formats.layout import find_layout
+from spinsweep.model.formats.parsing import read_entries
 from spinsweep.model.formats.source import Source
 from spinsweep.model.graph import MAX_EDGES
 from spinsweep.model.terms import MAX_WEIGHT, Terms

@@ -1,10 +1,6 @@
 """The lines `i j w` that all text formats share: their nodes, and pairs that are listed more than once."""
 
-import itertools
 import re
-from array import array
-from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,12 +10,12 @@ from numpy.typing import NDArray
 
 from spinsweep.model.bonds import Floats, Integers
 from spinsweep.model.formats.lines import Line
-from spinsweep.model.formats.numbers import WeightReader, whole_number
+from spinsweep.model.formats.numbers import whole_number
 from spinsweep.model.formats.source import NO_EDGES, Source
-from spinsweep.model.graph import MAX_EDGES, MAX_SITES
 from spinsweep.model.terms import Terms
 
 MAX_NAME_LENGTH = 200
+_DIGITS = re.compile(r"\d+")
 
 
 @dataclass(frozen=True)
@@ -36,7 +32,7 @@ class Problem:
 @dataclass(frozen=True)
 class Entries:
     source: Source
-    nodes: list[str]  # as spelt, in order of appearance
+    nodes: list[str]  # as spelt
     ends: Integers  # (entry, 2) into `nodes`
     weight: Floats
     line: Integers
@@ -60,7 +56,7 @@ class Entries:
             if not 0 < len(node) <= MAX_NAME_LENGTH:
                 message = f"a node's name has {len(node)} characters; give it 1 to {MAX_NAME_LENGTH}"
                 raise self.source.error(message, self.line_of(index))
-        keys = [(re.sub(r"\d+", lambda digits: digits[0].zfill(20), node), node) for node in self.nodes]
+        keys = [_DIGITS.sub(lambda digits: digits[0].zfill(20), node) + "\0" + node for node in self.nodes]
         order = sorted(range(len(keys)), key=keys.__getitem__)
         return np.array(self.nodes)[order], np.argsort(order)
 
@@ -154,38 +150,3 @@ class Entries:
             )
         self.source.notes.append(f"merged {note}")
         return keep, weight[keep]
-
-
-def read_entries(source: Source, lines: Iterable[Line], width: int | None, lone: list[Line] | None = None) -> Entries:
-    """Lines of `width` cells, by default as many as the first. Lines of one node go to `lone` where that is given."""
-    nodes: dict[str, int] = defaultdict(itertools.count().__next__)
-    ends, weights, numbers, reader = array("q"), array("d"), array("q"), WeightReader(source)
-    for line in lines:
-        number, cells, _ = line
-        if len(cells) != width:
-            if lone is not None and len(cells) == 1:
-                lone.append(line)
-                continue
-            if width is not None or len(cells) not in (2, 3):
-                form = "`i j`" if width == 2 else "`i j weight`"
-                mend = "if the file is cut short, copy it again; " if len(cells) < (width or 2) else ""
-                raise source.error(f"{line} is not of the form {form}; {mend}mend the line, or start it with #", number)
-            width = len(cells)
-        ends.append(nodes[cells[0]])
-        ends.append(nodes[cells[1]])
-        weights.append(reader.read(cells[2], number) if width == 3 else 1.0)
-        numbers.append(number)
-    reader.finish()
-    return Entries(source, list(nodes), np.array(ends).reshape(-1, 2), np.array(weights), np.array(numbers), width == 3)
-
-
-def read_counts(source: Source, header: Line, cells: list[str], form: str, count: int) -> list[int]:
-    """A header's `count` numbers, nodes first. Sizes past the limits are refused here, before any edge is read."""
-    counts = [value for value in map(whole_number, cells) if value is not None and value >= 0]
-    if not len(counts) == len(cells) == count:
-        raise source.error(f"{header} is not of the form `{form}`; mend it, or set graph.format", header.number)
-    if not 1 <= counts[0] <= MAX_SITES:
-        raise source.error(f"{header} counts {counts[0]:,} nodes; the limit is 1 to {MAX_SITES:,}", header.number)
-    if max(counts[2:] or counts[1:], default=0) > MAX_EDGES:
-        raise source.error(f"{header} counts more than {MAX_EDGES:,} edges, which is the limit", header.number)
-    return counts

@@ -2,7 +2,10 @@
 
 import csv
 import re
+from collections.abc import Iterator
+from functools import partial
 from itertools import count, repeat
+from operator import itemgetter
 from typing import NamedTuple
 
 _SEPARATORS = ";|\t,"
@@ -10,15 +13,16 @@ _COMMENT = re.compile(r"""^[\s"]*(?:[#%]|//|```)|\s(?:[#%]|//)(?!\S)|(?<=\d)(?:\
 _NUMERIC = re.compile(r"[-+−.,\deE\s]+").fullmatch
 _SPACED_DECIMAL_COMMA = re.compile(r"(?:[^\s,]++\s++){2,}+[-+−]?\d+,\d+(?:[eE][-+]?\d+)?").fullmatch
 _ATTRIBUTES = re.compile(r"\{(?:'weight': (?:np\.\w+\()?([^,(){}]+)\)?)?\}$")  # as networkx.write_edgelist puts them
-_PLAIN = {
-    separator: re.compile(rf"(?:(?:{cell})(?:{separator}(?:{cell}))++\n)*+").fullmatch
-    for separator, cell in {
-        ",": r'[-+.\w]++|"[-+.\w]++"',
-        ";": r'[-+.\w]++(?:,\d++(?:[eE][-+]?\d++)?)?|"[-+.\w]++"',
-        "\t": r"[-+.\w]++",
-        " ": r"[-+.\w]*+",
-    }.items()
+_WORD = r"[-+.\w]++"
+_QUOTED = rf'"(?:{_WORD}|[^\W\deE][-.\w]*+(?: {_WORD})++)"'  # a name with spaces starts like no number
+_DECIMAL = rf"{_WORD}(?:(?<=\d),\d++(?:[eE][-+]?\d++)?)?"
+_PLAIN_LINES = {
+    " ": r"[-+.\w ]*+",
+    ",": rf"(?:{_WORD}|{_QUOTED})(?:, ?(?:{_WORD}|{_QUOTED}))++",
+    ";": rf"(?:{_WORD}|{_QUOTED})(?:; ?(?:{_DECIMAL}|{_QUOTED}))++",
+    "\t": rf"{_WORD}(?:\t{_DECIMAL})++",
 }
+_PLAIN = {separator: re.compile(rf"(?:{line}\n)*+").fullmatch for separator, line in _PLAIN_LINES.items()}
 
 
 class Line(NamedTuple):
@@ -31,14 +35,18 @@ class Line(NamedTuple):
         return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
-def split_block(start: int, texts: list[str]) -> list[Line]:
+def split_block(start: int, texts: list[str]) -> Iterator[Line]:
     """The lines that are neither blank nor comments. A block without quirks is split at once, for speed alone."""
     whole = "\n".join(texts) + "\n"
     for separator, is_plain in _PLAIN.items():
         if is_plain(whole):
-            cells = map(str.split, whole.replace('"', "").replace(separator, " ").splitlines())
-            return [line for line in map(Line._make, zip(count(start), cells, repeat(separator))) if line.cells]
-    return [line for line in map(split_line, count(start), texts) if line.cells]
+            cells = (
+                map(str.split, texts)
+                if separator == " "
+                else csv.reader(texts, delimiter=separator, skipinitialspace=True)
+            )
+            return filter(itemgetter(1), map(partial(tuple.__new__, Line), zip(count(start), cells, repeat(separator))))
+    return filter(itemgetter(1), map(split_line, count(start), texts))
 
 
 def split_line(number: int, text: str) -> Line:
@@ -73,7 +81,7 @@ def _find_separator(text: str) -> str:
     if len(present) > 1:  # the other may be part of a name, a decimal mark, or padding
         if present == ["\t", ","] and re.search(r",\t|\t,", text):
             return ","
-        return next((s for s in present if text.count(s) == 2 and _NUMERIC(text.rpartition(s)[2])), present[0])
+        return next((separator for separator in present if text.count(separator) >= 2), present[0])
     if not present or (present == [","] and " " in text and _SPACED_DECIMAL_COMMA(text)):
         return " "
     return present[0]

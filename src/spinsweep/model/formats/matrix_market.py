@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from itertools import zip_longest
 
-from spinsweep.model.formats.entries import Problem, read_counts, read_entries
+from spinsweep.model.formats.entries import Problem
 from spinsweep.model.formats.lines import Line
 from spinsweep.model.formats.numbers import real_number, whole_number
+from spinsweep.model.formats.parsing import read_counts, read_entries
 from spinsweep.model.formats.source import Source
 from spinsweep.model.graph import MAX_EDGES
 

@@ -1,7 +1,12 @@
 """Numbers as people and programs spell them."""
 
 import re
+from collections.abc import Sequence
+from contextlib import suppress
 
+import numpy as np
+
+from spinsweep.model.bonds import Floats
 from spinsweep.model.formats.source import Source
 from spinsweep.model.terms import MAX_WEIGHT
 
@@ -36,7 +41,17 @@ class WeightReader:
         self.doubtful: dict[str, tuple[str, int]] = {}  # the first, for each mark
         self.has_decimal_commas = False
 
-    def read(self, cell: str, line: int) -> float:
+    def read(self, cells: Sequence[str], lines: Sequence[int]) -> Floats:
+        text = "\n".join(cells) + "\n"
+        raises_doubt = "." not in self.doubtful and re.search(r"\.\d{3}\n", text)
+        if not raises_doubt and ("," not in text or self.has_decimal_commas):
+            with suppress(ValueError):  # the slower way names the line
+                values = np.fromiter(map(float, text.replace(",", ".").split("\n")[:-1]), np.float64)
+                if (np.abs(values) <= MAX_WEIGHT).all():
+                    return values
+        return np.fromiter(map(self._read_one, cells, lines), np.float64)
+
+    def _read_one(self, cell: str, line: int) -> float:
         value: float | None
         try:
             value = float(cell)

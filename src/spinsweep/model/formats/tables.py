@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from spinsweep.model.formats.entries import Entries, Problem, read_counts, read_entries
+from spinsweep.model.formats.entries import Entries, Problem
 from spinsweep.model.formats.layout import find_layout
 from spinsweep.model.formats.lines import Line
 from spinsweep.model.formats.numbers import whole_number
+from spinsweep.model.formats.parsing import read_counts, read_entries
 from spinsweep.model.formats.source import NO_EDGES, Source
 
 _NO_HEADER = "neither counts the nodes and edges below nor is an edge like them; correct the counts, or add a weight"
