@@ -106,7 +106,7 @@ def test_drivers_make_no_noise(context):
 
 def test_opengl_alone_works(context):
     code = f"""
-if gpu.is_available():
+if gpu.list_adapters():
     {SUM}
     print(round(gpu.rfftn(numpy.ones((6, 48), 'f4'))[0, 0].real))
     ones = gpu.encode_bits([1.0], 99, 0)

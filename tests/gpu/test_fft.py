@@ -143,7 +143,7 @@ def test_an_array_past_one_binding_goes_axis_by_axis(context, monkeypatch):
 
 
 def test_past_65535_workgroups(context):
-    a = noise((65_537 * 128, 2), np.float32)
+    a = noise((65_537 * 32, 2), np.float32)
     np.testing.assert_allclose(gpu.rfftn(a, [1]), a @ np.array([[1, 1], [1, -1]], np.float32), atol=1e-5)
 
 

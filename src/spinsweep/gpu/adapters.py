@@ -122,7 +122,7 @@ def _turn_on_validation() -> None:
     from wgpu.backends.wgpu_native.extras import set_instance_extras
 
     try:
-        set_instance_extras(flags=["Validation"])
+        set_instance_extras(flags=["Validation"])  # with "Debug" too, the process crashes on NVIDIA's driver
     except RuntimeError:
         warnings.warn("SPINSWEEP_DEBUG has no effect: this process had already started wgpu.", stacklevel=1)
     if vulkan.VALIDATION_LAYER not in vulkan.layer_names():

@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 
 PRIMES = (2, 3, 5, 7, 11, 13)  # a length with any other factor goes through Bluestein's algorithm
 MAX_RADIX = 16
-INVOCATIONS = 128  # the aim for a workgroup
+BANKS = 16  # of workgroup memory, in complex numbers
 MAX_INVOCATIONS = 256  # WebGPU's baseline
-COLUMNS = 16  # the aim for a tile of strided lines, side by side: 128 bytes
-MIN_COLUMNS = 4  # a memory sector
+# Measured on an H200. Rows are fastest in small workgroups, whose barriers cost least. Columns want a wide tile,
+# for long runs in memory, until its size leaves room for too few workgroups.
+ROW_INVOCATIONS, COLUMN_INVOCATIONS = 32, 128
+MIN_COLUMNS, MAX_COLUMNS, TILE_POINTS = 8, 32, 2048
 
 
 class Stage(NamedTuple):
@@ -85,10 +87,14 @@ def longest_line(is_rows: bool, slots: int) -> int:
 
 
 def choose_tile(size: int, is_rows: bool, slots: int) -> Tile:
-    radices = split(size, MAX_RADIX)
+    # A short row takes two stages where it can: one invocation for a whole row would scatter its loads.
+    radices = split(size, PRIMES[-1] if is_rows and size <= MAX_RADIX else MAX_RADIX)
     count = size // radices[0]
-    has_gaps = radices[0] % 2 == 0 and (is_rows or slots // size < COLUMNS)
+    if is_rows:
+        aim = max(1, ROW_INVOCATIONS // count)
+    else:
+        aim = max(COLUMN_INVOCATIONS // count, MIN_COLUMNS, min(MAX_COLUMNS, TILE_POINTS // size))
+    has_gaps = radices[0] % 2 == 0 and (is_rows or aim < BANKS)
     pitch = size + count * has_gaps
-    aim = max(INVOCATIONS // count, 1 if is_rows else COLUMNS)
     lines = 1 << min(aim, slots // pitch).bit_length() - 1
     return Tile(size, is_rows, radices, pitch, lines, lines * min(count, MAX_INVOCATIONS // lines))
