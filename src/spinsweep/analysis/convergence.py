@@ -102,21 +102,24 @@ def drifting(data: PointData, moment: str, noise: Noise, error: Floats) -> Flags
     return flags
 
 
-def link_energy(data: PointData, link_overlap: Floats) -> Floats | None:
-    """The energy that a link overlap implies in equilibrium, for Gaussian bonds averaged over samples."""
-    return None if data.link_variance is None else -data.betas * data.link_variance * (1 - link_overlap)
+def link_identity(data: PointData) -> Floats | None:
+    """The jackknife's rows of e + β J² (bonds/N)(1 - link overlap): 0 in equilibrium, over Gaussian bonds."""
+    # With few samples it is too skewed to test: a rare sample with two valleys carries the second term.
+    if (
+        data.chain_means is None
+        or data.link_variance is None
+        or "link_overlap" not in data.moments
+        or data.samples < 30
+    ):
+        return None
+    energy, link = (data.chain_means[..., data.moments.index(name)].mean(axis=1) for name in ("energy", "link_overlap"))
+    return jackknife.over_samples(energy + data.betas * data.link_variance * (1 - link))
 
 
 def breaks_link_identity(data: PointData, energy_error: Floats) -> Flags:
-    """Out of equilibrium the energy is too high and the link overlap too low, so the two sides part."""
-    # With few samples the difference is too skewed: a rare sample with two valleys carries the right side.
-    if data.chain_means is None or "link_overlap" not in data.moments or data.samples < 30:
+    """Out of equilibrium the energy is too high and the link overlap too low, and both raise the sum."""
+    if (rows := link_identity(data)) is None:
         return np.zeros(len(data.betas), dtype=bool)
-    samples = data.chain_means.mean(axis=1)
-    implied = link_energy(data, samples[..., data.moments.index("link_overlap")])
-    if implied is None:
-        return np.zeros(len(data.betas), dtype=bool)
-    rows = jackknife.over_samples(samples[..., data.moments.index("energy")] - implied)
     limit = stdtrit(len(rows) - 2, 1 - FALSE_ALARM) * jackknife.error(rows)
     broken: Flags = rows[0] > np.maximum(limit, energy_error)
     return broken

@@ -1,0 +1,115 @@
+"""The report's words and tables."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from spinsweep.archive.points import StoredPoint, scan_name, value_text
+from spinsweep.archive.reading import Archive
+from spinsweep.archive.table import with_error
+from spinsweep.provenance import device_name
+from spinsweep.report.thermal import OBSERVABLES
+
+Table = list[dict[str, str]]
+
+FITTED = {"nu": "ν", "beta_over_nu": "β/ν", "gamma_over_nu": "γ/ν"}
+
+
+def what_was_run(archive: Archive) -> dict[str, str]:
+    study, points, provenance = archive.resolved, archive.points, archive.provenance
+    model = dict(study["model"])
+    facts = {
+        "Model": _settings(model.pop("kind"), {key: value for key, value in model.items() if value}, "model", study)
+    }
+    if "lattice" in study:
+        boundary = value_text(study["lattice"]["boundary"])
+        facts["Lattice"] = f"{study['lattice']['kind']}, {boundary}; L = {_distinct(point.label for point in points)}"
+    else:
+        facts["Graph"] = _settings(f"{points[0].sites:,} nodes", study["graph"], "graph", study)
+    disorder = {key: value for key, value in study["disorder"].items() if value not in (0, "none") and key != "samples"}
+    if disorder or any(key.startswith("disorder.") for key in study["scan"]):
+        facts["Disorder"] = _settings(f"samples: {_distinct(p.samples for p in points)}", disorder, "disorder", study)
+    if study["scan"]:
+        facts["Scan"] = "; ".join(
+            f"{key}: {_distinct(value_text(p.scan[key]) for p in points)}" for key in study["scan"]
+        )
+    temperatures = sorted({temperature for point in points for temperature in point.temperatures})
+    facts["Temperatures"] = (
+        _distinct(f"{temperature:.8g}" for temperature in temperatures)
+        if len(temperatures) < 4
+        else f"{_distinct(len(point.betas) for point in points)} from {temperatures[0]:.8g} to {temperatures[-1]:.8g}"
+    )
+    sampling = {key: value for key, value in study["sampling"].items() if value and key != "replicas"}
+    facts["Sampling"] = _settings(f"replicas: {_distinct(p.replicas for p in points)}", sampling, "sampling", study)
+    if any(isinstance(size, dict) and size.get("sampling") for size in study.get("lattice", {}).get("sizes", ())):
+        facts["Sampling"] += " (some sizes have their own)"
+    facts["Seed"] = str(study["seed"])
+    facts["Device"] = f"{device_name(provenance)}; {provenance['sweep_seconds']:,.1f} s of sweeps"
+    facts["Finished"] = (
+        f"{provenance['finished'][:16].replace('T', ' ')} UTC, spinsweep {provenance['versions']['spinsweep']}"
+    )
+    return facts
+
+
+def headline(archive: Archive) -> dict[str, str]:
+    """The scaling fit's values, or the best of a problem file, where the study has only one such."""
+    fits = [entry for entry in archive.critical if entry["method"] == "scaling_fit"]
+    if archive.points[0].scan:
+        return {}
+    if len(fits) == 1:
+        names = {"temperature": "Tc", "beta": "βc", **FITTED}
+        return {symbol: _measured(fits[0], name) for name, symbol in names.items() if fits[0][name] is not None}
+    if "graph" not in archive.resolved:
+        return {}
+    best = min(archive.rows, key=lambda row: row["min_energy"])
+    names = {"min_energy": "lowest energy", "max_cut": "largest cut"}
+    return {label: f"{best[name]:.12g}" for name, label in names.items() if best.get(name) is not None}
+
+
+def critical_table(archive: Archive) -> Table:
+    table = []
+    for entry in archive.critical:
+        if entry["method"] == "scaling_fit":
+            method = "Scaling fit"
+            values = [
+                f"{symbol} = {_measured(entry, name)}" for name, symbol in FITTED.items() if entry[name] is not None
+            ]
+            values += [f"χ²/dof = {entry['chi2_per_dof']:.2g}"] if entry["chi2_per_dof"] is not None else []
+        else:
+            title, symbol = OBSERVABLES[entry["observable"]]
+            method, values = f"{title} crossing", [f"{symbol} = {_measured(entry, 'value')}"]
+        table.append(
+            {
+                **({"Scan": scan_name(entry["scan"])} if entry["scan"] else {}),
+                "Estimate": method,
+                "L": _distinct(entry["sizes"]),
+                "T": _measured(entry, "temperature"),
+                "β": _measured(entry, "beta"),
+                "Values": ", ".join(values),
+                "converged": "yes" if entry["converged"] else "NO",
+            }
+        )
+    return table
+
+
+def peak_row(point: StoredPoint, peak: dict[str, Any]) -> dict[str, str]:
+    return {
+        "Peak, by reweighting": OBSERVABLES[peak["observable"]][0],
+        "Point": point.name,
+        "T": _measured(peak, "temperature"),
+        "Height": _measured(peak, "value"),
+    }
+
+
+def _measured(entry: dict[str, Any], name: str) -> str:
+    return with_error(entry[name], entry[f"{name}_error"])
+
+
+def _settings(first: str, values: dict[str, Any], section: str, study: dict[str, Any]) -> str:
+    """Scanned keys are left out, since their plain values were not run."""
+    rest = (f"{key}: {value_text(value)}" for key, value in values.items() if f"{section}.{key}" not in study["scan"])
+    return "; ".join([first, *rest])
+
+
+def _distinct(values: Iterable[Any]) -> str:
+    texts = list(dict.fromkeys(map(str, values)))
+    return ", ".join(texts if len(texts) <= 12 else [*texts[:4], "…", texts[-1]])

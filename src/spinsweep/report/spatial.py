@@ -1,0 +1,136 @@
+"""Pictures of a lattice: S(k), G(r) and the spins themselves."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.colors import ListedColormap, LogNorm
+from numpy.typing import NDArray
+
+from spinsweep.archive.points import StoredPoint
+from spinsweep.archive.reading import Archive
+from spinsweep.errors import InputError
+from spinsweep.report import canvas
+from spinsweep.report.canvas import PALETTE, Plot
+from spinsweep.report.chains import temperature_name
+
+MOST_VALUES = 1 << 23  # sites times temperatures: beyond it, drawing a point takes gigabytes
+MOST_SPINS = 1 << 28
+IMAGE_CELLS, SCATTER_SITES = 256, 2500
+
+
+def can_draw(point: StoredPoint) -> bool:
+    values = point.sites * len(point.betas)
+    return values <= MOST_VALUES and (values * point.replicas <= MOST_SPINS)
+
+
+def spatial_plots(archive: Archive, point: StoredPoint, picks: list[int]) -> Iterator[Plot]:
+    names = [temperature_name(point.temperatures[t]) for t in picks]
+    try:
+        correlation = archive.correlation(point.label, point.scan)
+    except InputError:  # not measured
+        pass
+    else:
+        yield _correlation(correlation.values[picks], correlation["distance"].values, names)
+        yield _structure_factor(archive, point, picks, names)
+    yield _snapshots(archive, point, picks, names)
+
+
+def _correlation(values: NDArray[Any], distance: NDArray[Any], names: list[str]) -> Plot:
+    shells, which = np.unique(distance.ravel().round(6), return_inverse=True)
+    axes = canvas.single("distance", "G(r)")
+    for each, name, colour in zip(values, names, PALETTE, strict=False):
+        means = np.bincount(which, each.ravel()) / np.bincount(which)
+        axes.plot(shells, means, "o", color=colour, markersize=3.5 if len(shells) < 60 else 2, label=name)
+    return canvas.finish(axes, "Correlation function", "Averaged over the pairs of sites at each distance.")
+
+
+def _structure_factor(archive: Archive, point: StoredPoint, picks: list[int], names: list[str]) -> Plot:
+    dimension = len(point.shape)
+    # A basis, or oblique axes, shows its pattern only over more than one reciprocal cell.
+    plain = archive.resolved["lattice"]["kind"] in ("chain", "square", "cubic", "hypercubic")
+    zones = next(
+        z for z in (3, 2, 1) if z == 1 or (not plain and z**dimension * point.sites * len(point.betas) <= MOST_VALUES)
+    )
+    factor = archive.structure_factor(point.label, point.scan, zones).isel(temperature=picks)
+    factor = factor.sortby([f"k{axis + 1}" for axis in range(dimension)])
+    long_axes = [f"k{axis + 1}" for axis, cells in enumerate(point.shape) if cells > 1][:2] or ["k1"]
+    peak = dict(zip(factor.dims[1:], np.unravel_index(factor.values[0].argmax(), factor.shape[1:]), strict=True))
+    factor = factor.isel({name: index for name, index in peak.items() if name not in long_axes})
+    cut = ", ".join(f"{name} = {float(factor[name]):.3g}" for name in peak if name not in long_axes)
+    caption = f"The cut through the highest peak, at {cut}, in reciprocal cell units." if cut else ""
+    values = np.maximum(factor.values, 1e-8 * factor.values.max() + 1e-30)
+    if len(long_axes) == 1:
+        axes = canvas.single("k, in reciprocal cell units", "S(k)")
+        for each, name, colour in zip(values, names, PALETTE, strict=False):
+            axes.plot(factor[long_axes[0]].values, each, color=colour, label=name)
+        canvas.logarithmic(axes, "y")
+        return canvas.finish(axes, "Structure factor", caption)
+
+    labels = ["kx", "ky"] if dimension == 2 else long_axes
+    x, y = np.broadcast_arrays(*(factor[name].broadcast_like(factor[0]).values for name in labels))
+    rim = np.ones(x.shape, dtype=bool)
+    rim[1:-1, 1:-1] = False
+    reach = np.maximum(abs(x), abs(y))[rim].min()  # of the largest square about 0 that the oblique grid fills
+    norm = LogNorm(max(np.quantile(values, 0.01), 1e-5 * values.max()) / 1.001, values.max())
+    row = canvas.panels(len(picks))
+    for axes, each, name in zip(row, values, names, strict=True):
+        picture = axes.pcolormesh(x, y, each, norm=norm, cmap="cividis", shading="nearest")
+        axes.set(title=name, xlabel=labels[0], aspect="equal")
+        if dimension == 2 and not plain and reach > 0:
+            axes.set(xlim=(-reach, reach), ylim=(-reach, reach))
+    row[0].set_ylabel(labels[1])
+    canvas.colour_bar(picture, "S(k)", format="{x:g}")
+    return canvas.finish(row[0], "Structure factor", caption)
+
+
+def _snapshots(archive: Archive, point: StoredPoint, picks: list[int], names: list[str]) -> Plot:
+    states = archive.states(point.label, point.scan, sample=0, replica=0).isel(temperature=picks)
+    model = archive.resolved["model"] | {key.removeprefix("model."): value for key, value in point.scan.items()}
+    values, colouring, label, ticks = _colouring(states.values, model["kind"], model.get("q"))
+    values = np.where(states["occupied"].values, values, np.nan)
+
+    # Sites are in C order over (cell..., basis): keep the first layer of cells, and a corner of a large one.
+    plain = archive.resolved["lattice"]["kind"] in ("chain", "square", "cubic", "hypercubic")
+    shape = [*point.shape, 1][: max(2, len(point.shape))]
+    sites = np.arange(point.sites).reshape(*shape[:2], int(np.prod(shape[2:])), -1)[:, :, 0]
+    side = IMAGE_CELLS if plain else int(np.sqrt(SCATTER_SITES / sites.shape[2]))
+    shown = sites[:side, :side]
+    row = canvas.panels(len(picks))
+    picture: Any
+    for axes, each, name in zip(row, values, names, strict=True):
+        if plain:
+            aspect: Any = "equal" if max(shown.shape[:2]) < 20 * min(shown.shape[:2]) else "auto"
+            picture = axes.imshow(
+                each[shown[..., 0].T], origin="lower", interpolation="nearest", aspect=aspect, **colouring
+            )
+        else:
+            x, y = (
+                states[axis].values[shown.ravel()] if axis in states.coords else 0.0 * shown.ravel() for axis in "xy"
+            )
+            area = (150 / (max(np.ptp(x), np.ptp(y)) + 1) * (1.0 if len(shape) == 2 else 0.6)) ** 2
+            picture = axes.scatter(x, y, area, each[shown.ravel()], linewidths=0, **colouring)
+            axes.set_aspect("equal", adjustable="datalim")
+        axes.set_title(name)
+        axes.set_axis_off()
+    canvas.colour_bar(picture, label, ticks=ticks)
+    parts = ["one layer of cells"] * (len(shape) > 2) + ["a corner"] * (shown.size < sites.size)
+    part = f": {' and '.join(parts)} of it" if parts else ""
+    return canvas.finish(row[0], "Spins", f"The final state of one replica{part}.")
+
+
+def _colouring(spins: NDArray[Any], kind: str, q: int | None) -> tuple[NDArray[Any], dict[str, Any], str, Any]:
+    """A number for each spin, how to colour it, and the colour bar's label and ticks."""
+    if kind == "heisenberg":
+        return spins[..., 2], {"cmap": "cividis", "vmin": -1, "vmax": 1}, "Sz", [-1, 0, 1]
+    if kind == "xy":
+        angle = np.degrees(np.arctan2(spins[..., 1], spins[..., 0]))
+        return angle, {"cmap": "twilight", "vmin": -180, "vmax": 180}, "angle (degrees)", [-180, -90, 0, 90, 180]
+    if q is None:
+        states = [-1, 1] if kind == "ising" else [-1, 0, 1]
+        shades = [PALETTE[0], PALETTE[1]] if kind == "ising" else [PALETTE[0], "#d9dce1", PALETTE[1]]
+        edge = 2 if kind == "ising" else 1.5
+        return spins, {"cmap": ListedColormap(shades), "vmin": -edge, "vmax": edge}, "spin", states
+    shades = list(matplotlib.colormaps["twilight"]((np.arange(q) + 0.5) / q)) if kind == "clock" else canvas.colours(q)
+    return spins, {"cmap": ListedColormap(shades), "vmin": -0.5, "vmax": q - 0.5}, "state", canvas.spread(range(q), 10)

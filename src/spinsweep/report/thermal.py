@@ -1,0 +1,145 @@
+"""Observables against temperature, with error bars and reweighted curves."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from spinsweep.analysis.data import Floats
+from spinsweep.analysis.reweighting import Reweighted
+from spinsweep.analysis.summary import temperatures_of
+from spinsweep.archive.table import with_error
+from spinsweep.report import canvas
+from spinsweep.report.canvas import GREY, MARKERS, Plot
+from spinsweep.report.families import Family, Line
+
+# The title and the axis label of each.
+OBSERVABLES = {
+    "energy": ("Energy per site", "e"),
+    "specific_heat": ("Specific heat", "c"),
+    "overlap_correlation_length": ("Overlap correlation length", "ξ/L of q"),
+    "overlap_binder": ("Overlap Binder cumulant", "1 − [q⁴]/3[q²]²"),
+    "overlap2": ("Squared overlap", "[q²]"),
+    "overlap4": ("Fourth moment of the overlap", "[q⁴]"),
+    "link_overlap": ("Link overlap", "link overlap"),
+    "order_parameter": ("Order parameter", "⟨|m|⟩"),
+    "susceptibility": ("Susceptibility", "χ"),
+    "binder": ("Binder cumulant", "U"),
+    "correlation_length": ("Correlation length", "ξ/L"),
+    "helicity": ("Helicity modulus", "Υ"),
+    "m2": ("Second moment of the order parameter", "⟨m²⟩"),
+    "m4": ("Fourth moment of the order parameter", "⟨m⁴⟩"),
+    "magnetization": ("Signed magnetization", "magnetization"),
+    "uniform_susceptibility": ("Uniform susceptibility", "βN var(magnetization)"),
+}
+SAMPLING = {
+    "tau_energy": ("Autocorrelation time of the energy", "τ (sweeps)"),
+    "tau_order": ("Autocorrelation time of the order parameter", "τ (sweeps)"),
+    "acceptance": ("Acceptance", "share of spins that a sweep changes"),
+    "swap_rate": ("Swap rate", "swaps accepted with the next T up"),
+    "min_energy": ("Lowest energy found", "total H"),
+}
+REWEIGHTED = {
+    "entropy": ("Entropy per site", "s"),
+    "beta_free_energy": ("Free energy per site, times β", "βf"),
+}
+
+
+def main_observables(family: Family) -> list[str]:
+    if family.graph:
+        names = ["energy", "min_energy", "swap_rate", "specific_heat"]
+    elif family.glass:
+        names = ["overlap_correlation_length", "overlap_binder", "overlap2", "energy", "specific_heat"]
+    else:
+        names = ["helicity", "binder", "order_parameter", "specific_heat"]
+    return [name for name in names if family.has(name)][:3]
+
+
+def observable_plot(family: Family, name: str, smooth: Sequence[Reweighted] = ()) -> Plot:
+    """`smooth` has the reweighted curves of each line, if any."""
+    title, label = (OBSERVABLES | SAMPLING)[name]
+    axes = canvas.single(family.axis_label, label)
+    draw_lines(axes, family, name, smooth)
+    caption = ""
+    if name == "helicity" and any(entry["method"] == "helicity_crossing" for entry in family.critical):
+        x = np.linspace(*axes.get_xlim(), 100)
+        x = x[x > 0]
+        axes.plot(
+            x, 2 / np.pi * (x if family.axis == "temperature" else 1 / x), "--", color=GREY, label="2T/π", scaley=False
+        )
+    if name.endswith(("binder", "correlation_length")):
+        mark_critical(axes, family)
+    if name == "swap_rate":
+        axes.set_ylim(0, 1.02)
+        trips = [f"{line['round_trips'][0]:.3g} ({line.label})" for line in canvas.spread(family.lines, 6)]
+        caption = f"Round trips of each replica: {', '.join(trips)}." if family.has("round_trips") else ""
+    values = np.concatenate([_column(line, name)[0] for line in family.lines])
+    wide_range = np.nanmin(values) > 0 and np.nanmax(values) > 30 * np.nanmin(values)
+    if wide_range and name.endswith(("susceptibility", "correlation_length", "tau_energy", "tau_order")):
+        canvas.logarithmic(axes, "y")
+    _scale_axis(axes, family)
+    return canvas.finish(axes, title, caption)
+
+
+def reweighted_plot(family: Family, name: str, smooth: Sequence[Reweighted]) -> Plot:
+    title, label = REWEIGHTED[name]
+    absolute = all(curves.absolute.all() for curves in smooth)
+    axes = canvas.single(family.axis_label, label if absolute else f"Δ({label})")
+    for line, curves, colour in zip(family.lines, smooth, canvas.colours(len(smooth)), strict=True):
+        if _draw_band(axes, family, curves, name, colour):
+            axes.plot([], [], color=colour, label=line.label)
+    _scale_axis(axes, family)
+    origin = (
+        "Absolute, since the grid reaches β = 0." if absolute else "Each stretch counts from its hottest temperature."
+    )
+    return canvas.finish(axes, title, f"By reweighting. {origin}")
+
+
+def draw_lines(axes: Axes, family: Family, name: str, smooth: Sequence[Reweighted] = ()) -> None:
+    for k, (line, colour) in enumerate(zip(family.lines, canvas.colours(len(family.lines)), strict=True)):
+        x, (y, error) = line[family.axis], _column(line, name)
+        banded = bool(smooth) and _draw_band(axes, family, smooth[k], name, colour)
+        if not banded or smooth[k].notes:
+            axes.plot(x, y, ":" if banded else "-", color=colour, linewidth=0.8, alpha=0.7)
+        draw_points(axes, family, k, x, y, error)
+
+
+def draw_points(axes: Axes, family: Family, k: int, x: Floats, y: Floats, error: Floats) -> None:
+    """The markers of line k; hollow where it has not converged."""
+    line, colour, marker = family.lines[k], canvas.colours(len(family.lines))[k], MARKERS[k % len(MARKERS)]
+    good = line["converged"] > 0
+    axes.vlines(x, y - error, y + error, color=colour, linewidth=1.0)
+    axes.plot(x[good], y[good], marker, color=colour, label=line.label)
+    axes.plot(x[~good], y[~good], marker, color=colour, markerfacecolor="white", markersize=4.6)
+
+
+def mark_critical(axes: Axes, family: Family) -> None:
+    if (fit := family.fit) is not None:
+        value, error = fit[family.axis], fit[f"{family.axis}_error"]
+        label = f"{family.axis_label}c = {with_error(value, error)}"
+        axes.axvline(value, color=GREY, linewidth=0.8, linestyle="--", label=label, zorder=1)
+        axes.axvspan(value - error, value + error, color=GREY, alpha=0.15, linewidth=0)
+
+
+def _column(line: Line, name: str) -> tuple[Floats, Floats]:
+    scale = line.length if name.endswith("correlation_length") else 1
+    return line[name] / scale, np.nan_to_num(line[f"{name}_error"]) / scale
+
+
+def _draw_band(axes: Axes, family: Family, curves: Reweighted, name: str, colour: str) -> bool:
+    if name not in curves.values:
+        return False
+    x = curves.betas if family.axis == "beta" else temperatures_of(curves.betas)
+    for segment in np.unique(curves.segment):
+        part = curves.segment == segment
+        y, error = curves.values[name][part], curves.values[f"{name}_error"][part]
+        axes.plot(x[part], y, color=colour)
+        axes.fill_between(x[part], y - error, y + error, color=colour, alpha=0.2, linewidth=0)
+    return True
+
+
+def _scale_axis(axes: Axes, family: Family) -> None:
+    x = np.concatenate([line[family.axis] for line in family.lines])
+    steps = np.diff(np.unique(x))
+    if family.thermal and x.min() > 0 and x.max() > 8 * x.min() and steps.max() > 3 * steps.min():
+        canvas.logarithmic(axes, "x")
