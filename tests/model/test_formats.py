@@ -1,4 +1,3 @@
-import contextlib
 import gzip
 import json
 import time
@@ -11,48 +10,13 @@ from dimod.serialization import coo
 from energies import all_energies
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from problem_files import BODY, BQM, FILES, FROM_ZERO
 
 from spinsweep.errors import InputError
-from spinsweep.model.formats import FORMATS, read_graph, source
+from spinsweep.model.formats import FORMATS, read_graph
 from spinsweep.model.formats.lines import split_block, split_line
 from spinsweep.model.hamiltonian import Model
 
-BODY = "1 2 1.5\n2 3 -2\n1 3 0.001\n3 4 7\n"
-FROM_ZERO = "0 1 1.5\n1 2 -2\n0 2 0.001\n2 3 7\n"
-BQM = dimod.BQM({0: 0, 1: 0.5, 2: 0, 3: 0}, {(0, 1): 1.5, (1, 2): -2, (0, 2): 0.001, (2, 3): 7}, 3.25, "BINARY")
-
-
-def pair_terms(v):
-    return 1.5 * v[0] * v[1] - 2 * v[1] * v[2] + 0.001 * v[0] * v[2] + 7 * v[2] * v[3]
-
-
-def spin_objective(s):
-    return pair_terms(s) + 0.5 * s[1]
-
-
-# Each format's text, the keys that it needs, and its own objective of the spins s.
-FILES = {
-    "rudy": ("4 4\n" + BODY, {}, pair_terms),
-    "edgelist": (BODY + "2 2 0.5\n", {"sign": "plus"}, spin_objective),
-    "dimacs": (
-        "c a graph\np edge 4 4\n" + "".join(f"e {line}\n" for line in BODY.splitlines()),
-        {"sign": "minus"},
-        lambda s: -pair_terms(s),
-    ),
-    "matrix_market": (
-        "%%MatrixMarket matrix coordinate real symmetric\n4 4 5\n" + BODY + "2 2 0.5\n",
-        {"sign": "plus"},
-        spin_objective,
-    ),
-    "qbsolv": ("c\np qubo 0 4 1 4\n1 1 0.5\nc couplers\n" + FROM_ZERO, {}, lambda s: spin_objective(s > 0)),
-    "biqmac_qubo": (
-        "4 5\n2 2 0.5\n" + BODY,
-        {"format": "biqmac_qubo"},
-        lambda s: spin_objective(s > 0) + pair_terms(s > 0),
-    ),
-    "dimod_coo": ("# vartype=SPIN\n1 1 0.5\n" + FROM_ZERO, {}, spin_objective),
-    "dimod_json": (json.dumps(BQM.to_serializable(), indent=1), {}, lambda s: spin_objective(s > 0) + 3.25),
-}
 SAVED_AS = {
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "cr": lambda text: text.replace("\n", "\r"),
@@ -76,17 +40,6 @@ TYPED_AS = {
     "a title": lambda text: "My problem, made in Zürich\n\n" + text,
     "a title with a number": lambda text: ("Übung number 7\n" + text).encode("cp1252"),
 }
-
-
-@pytest.fixture(scope="module")
-def read(tmp_path_factory):
-    path = tmp_path_factory.mktemp("graphs") / "problem"
-
-    def read(content, **keys):
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_graph(path, **keys)
-
-    return read
 
 
 def edges(graph):
@@ -122,6 +75,7 @@ def test_files_as_people_save_them(read, format):
         "Ring 4\nNode 1,Node 2,Coupling (meV)\n" + BODY.replace(" ", ","),
         "4 4\ni j w\n" + BODY,
         "4 4\nvon nach Gewicht\n" + BODY,
+        "4 4\nMy problem\n" + BODY,
         "4 4\n" + FROM_ZERO,
         "4 4\n" + BODY + "2 1 1.5\n4 3 7\n",
         "4 6\n" + BODY + "2 1 1.5\n4 3 7\n",
@@ -158,6 +112,7 @@ def test_other_spellings_of_one_problem(read, text):
         ("My friends\nAnn,Bob\nBob,Eve\n", ["Ann", "Bob", "Eve"], 2),
         ("BRCA1 CDK2\nAnn Bob\n", ["Ann", "BRCA1", "Bob", "CDK2"], 2),
         ("a b\nc d\nhead tail\n", ["a", "b", "c", "d", "head", "tail"], 3),
+        ("Jose\u0301 Ann\nJosé Bob\n", ["Ann", "Bob", "José"], 2),
         ("1_0 10\n10 1_0\n", ["1_0", "10"], 1),
         ("%%MatrixMarket matrix coordinate pattern general\n3 3 3\n1 2\n2 1\n1 1\n", [1, 2, 3], 1),
     ],
@@ -203,84 +158,6 @@ def test_what_other_libraries_write(read, tmp_path):
     assert edges(read(json.dumps(tuples.to_serializable()))) == [("(0, 1)", "a", -1.0)]
 
 
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        ("3 3\n1 2 1\n2 2 5\n2 3 1\n", r"line 3: .*graph\.format: biqmac_qubo"),
-        ("# weights\n" + BODY, r"line 2: .*graph\.sign: minus"),
-        ("%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 1\n", r"line 3: .*graph\.sign"),
-        ("3 2\n1 2 1\n2 1 3\n", r"line 3: the pair 2 1 has weight 3 here and 1 on line 2.*graph\.repeats: add"),
-        ("3 2\n1 2 1\n1 2 1\n", r"line 3: .*graph\.repeats: add .* or once"),
-        ("3 2\n1 2\n1 3\n", r"line 1: .*graph\.format"),
-        ("3 3 3\n1 2 1\n1 3 1\n2 3 1\n", r"line 1: .*graph\.format: matrix_market"),
-        ("4 5\n" + BODY, "line 1: .*promises 5 edges, but the file has 4.*cut short"),
-        ("4 3\n" + BODY, "line 1: .*promises 3 edges"),
-        ("40 50\n1 2\n2 3\n", "line 1: .*cut short"),
-        ("800 1600\n", "line 1: .*cut short"),
-        ("4 5\n" + BODY + "2 4", "line 6: .*cut short"),
-        (BODY + "25", "line 5: .*cut short"),
-        ("==> big.qubo <==\np qubo 0 9 9 20\nc one\n0 0 -1.0\nc tw", "line 2: .*cut short"),
-        ("p edge 3 2\ne 1 2\n", "line 1: .*cut short"),
-        ("%%MatrixMarket matrix array real general\n2 2\n0\n1\n1\n", "line 2: .*cut short"),
-        (FILES["dimod_json"][0][:-20], r"line \d+: .*cut short"),
-        (gzip.compress(BODY.encode())[:-9], "gzip file is cut short"),
-        ("3 2\n1 2 1\n2 4 1\n", "line 3: node 4 is not among"),
-        ("3 2\n0 2 1\n2 3 1\n", "line 3: node 3 is not among"),
-        ("4 2\n1 2 1\n2 x 1\n", "line 3: the node 'x'"),
-        ("0 1\n1 2 1\n", "line 1: .*add a weight"),
-        ("from,to,weight\n1,2,\n2,3,\n", "line 2: '1 2' is not of the form"),
-        (BODY + "4 5 nan\n", "line 5: the weight is 'nan'"),
-        ("a b x\nb c 1\nc a 1\n", "line 1: the weight is 'x'"),
-        (BODY + "4 5 1 9\n", "line 5: "),
-        (BODY + "END\n", "line 5: 'END'"),
-        ("Run 3 2024\n" + BODY, "line 1: .*a title or an edge"),
-        ("1;2;1,500\n2;3;2\n", "line 1: the weight 1,500 may be 1.5 or 1500"),
-        ("1;2;0,5\n2;3;2.500\n", "line 2: the weight 2.500 may be 2.5 or 2500"),
-        ("p edge 2 1\nn 1 5\ne 1 2\n", "line 2: 'n 1 5'"),
-        ("p cnf 2 1\n1 -2 0\n", "line 1: .*not a graph"),
-        ("%%MatrixMarket matrix coordinate complex general\n", "line 1: a complex matrix"),
-        ("%%MatrixMarket matrix coordinate real general\n2 3 0\n", "line 2: .*2 by 3"),
-        ("# vartype=INTEGER\n0 1 1\n", "line 1: .*vartype=SPIN"),
-        ('{"nodes": []}', "to_serializable"),
-        ("40\n", "no edges"),
-        ("# nothing\n", "no edges"),
-        (b"PK\x03\x04", "zip"),
-        (b"\x89HDF\0\0\0", "not text"),
-        ("1000000000 1\n1 2 1\n", "line 1: .*limit is 1 to 20,000,000"),
-        ("p edge 5 99999999999\n", "line 1: .*10,000,000 edges"),
-        ("%%MatrixMarket matrix array real general\n99999 99999\n", "line 2: .*limit"),
-        pytest.param("1 2\n" + "1 " * 10**6, "line 2: has over 10,000 characters", id="long line"),
-        pytest.param("[" * 10**5, "JSON cannot be read", id="deep JSON"),
-        pytest.param("a b\nb " + "c" * 300, "line 2: a node's name has 300", id="long name"),
-    ],
-)
-def test_refusals_name_the_line_and_the_mend(read, content, message):
-    with pytest.raises(InputError, match=message):
-        read(content)
-
-
-def test_wrong_keys_and_paths(read, tmp_path):
-    with pytest.raises(InputError, match=r"header says qbsolv, but graph\.format is dimacs"):
-        read(FILES["qbsolv"][0], format="dimacs")
-    with pytest.raises(InputError, match=r"graph\.sign: 'up'"):
-        read(BODY, sign="up")
-    for path in (tmp_path, tmp_path / "absent"):
-        with pytest.raises(InputError, match="cannot be read"):
-            read_graph(path)
-
-
-@pytest.mark.parametrize(
-    ("unit", "size", "message"),
-    [(b"0", source.MAX_BYTES, "256 MiB unpacked"), (b"1 2\n", 4 * source.MAX_LINES, "lines")],
-)
-def test_files_past_the_limits_are_refused_quickly(read, unit, size, message):
-    packed = gzip.compress(unit * (2**20 // len(unit))) * (size // 2**20 + 1)
-    start = time.process_time()
-    with pytest.raises(InputError, match=message):
-        read(packed)
-    assert time.process_time() - start < 3
-
-
 @given(
     st.dictionaries(
         st.tuples(st.integers(0, 12), st.integers(0, 12)).map(lambda pair: tuple(sorted(pair))),
@@ -300,35 +177,6 @@ def test_any_edge_list_comes_back(read, weights, separator, name, heading):
     assert {(nodes[i], nodes[j]): w for i, j, w in found} == {(i, j): w for (i, j), w in weights.items() if i != j}
     fields = [0] * len(nodes) if graph.fields is None else graph.fields.tolist()
     assert fields == [weights.get((node, node), 0) for node in nodes]
-
-
-PIECES = st.sampled_from([*'0123 ,;\t\n"#%.-{}[]:cep', "1e99", "nan", "null", "\n1 2", "\ni j\n", "é", "\x1a", "qubo"])
-
-
-@settings(max_examples=400)
-@given(
-    st.sampled_from([text for text, _, _ in FILES.values()] + ["", "a b\nb c\n", "1 2\n2 3\n"]),
-    st.lists(st.tuples(st.floats(0, 1), st.integers(0, 12), PIECES | st.text(max_size=2)), max_size=5),
-    st.sampled_from(["auto"] * 8 + list(FORMATS)),
-)
-def test_any_damage_gives_a_graph_or_a_clear_error(read, text, edits, format):
-    for place, length, piece in edits:
-        at = int(place * len(text))
-        text = text[:at] + piece + text[at + length :]
-    with contextlib.suppress(InputError):
-        graph = read(text, format=format, sign="plus")
-        assert len(graph.labels) == graph.sites > 0
-        assert np.isfinite(graph.bonds.weight).all()
-        assert (graph.bonds.first < graph.bonds.second).all()
-        assert graph.bonds.second.max(initial=0) < graph.sites
-
-
-@pytest.mark.parametrize("format", ["rudy", "dimacs", "matrix_market", "qbsolv", "biqmac_qubo", "dimod_json"])
-def test_a_file_with_counts_cannot_be_cut_unnoticed(read, format):
-    text, keys, _ = FILES[format]
-    for length in range(text.index("1.5"), text.rindex(" ")):
-        with pytest.raises(InputError):
-            read(text[:length], **keys)
 
 
 @settings(max_examples=200)

@@ -203,10 +203,10 @@ def _search_shells(cell: Cell, shells: int) -> tuple[CellBond, ...]:
             )
         offsets = reach - np.indices(tuple(2 * reach + 1)).reshape(cell.dimension, -1).T  # descending, 0 in the middle
         found = []
-        for first, second in zip(*np.triu_indices(len(basis)), strict=True):
-            options = offsets[: len(offsets) // 2] if first == second else offsets
-            near = np.linalg.norm((options + basis[second] - basis[first]) @ vectors, axis=1) <= radius
-            found += [CellBond(int(first), int(second), tuple(offset)) for offset in options[near].tolist()]
+        for first, site in enumerate(basis):
+            near = np.linalg.norm((offsets + (basis[first:, None] - site)) @ vectors, axis=-1) <= radius
+            near[0, len(offsets) // 2 :] = False  # within a sublattice, each bond in one direction
+            found += [CellBond(first, first + i, tuple(offsets[j].tolist())) for i, j in np.argwhere(near).tolist()]
         lengths = cell.lengths(found)
         ranks = _rank_lengths(lengths)
         if shells - 1 in ranks and lengths[ranks < shells].max() * (1 + 2 * TOLERANCE) < radius:

@@ -1,6 +1,7 @@
 """dimod's two text forms of a binary quadratic model, read without dimod."""
 
 import json
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -57,7 +58,7 @@ def read_dimod_json(source: Source, repeats: str | None) -> Problem:
 
 
 def _load(source: Source) -> dict[str, Any]:
-    if sum(map(source.data.count, (b",", b"[", b"{"))) > MAX_JSON_VALUES:
+    if any(total > MAX_JSON_VALUES for total in accumulate(map(source.data.count, (b",", b"[", b"{")))):
         raise source.error(f"holds more than {MAX_JSON_VALUES:,} values, which is the limit")
     try:
         data = json.loads(source.text().read().rstrip("\x1a"), object_pairs_hook=_unique_keys)

@@ -52,7 +52,7 @@ def find_layout(source: Source) -> Layout:
     names = _find_names(head)
     start = head.index(names) + 1 if names else _count_titles(source)
     counts = next((line for line in head[:start] if _is_counts(line)), None)
-    if not names and start + 1 < len(head) and _is_counts(head[start]) and _is_header(head[start + 1]):
+    if not names and start + 1 < len(head) and _is_counts(head[start]) and _is_heading(*head[start + 1 : start + 3]):
         counts, start = head[start], start + 2
     elif not names and _is_counts(line := head[start]):
         widths = [len(below.cells) for below in head[start + 1 : start + 2]]
@@ -77,8 +77,10 @@ def _is_edge(line: Line) -> bool:
     return len(line.cells) == 2 or (len(line.cells) == 3 and real_number(line.cells[2]) is not None)
 
 
-def _is_header(line: Line) -> bool:
-    return len(line.cells) > 1 and all(real_number(cell) is None for cell in line.cells) and not _is_edge(line)
+def _is_heading(line: Line, below: Line | None = None) -> bool:
+    """Words alone, above an edge with a weight."""
+    words = all(real_number(cell) is None for cell in line.cells)
+    return words and below is not None and len(below.cells) == 3 and _is_edge(below)
 
 
 def _find_columns(line: Line) -> list[int] | None:

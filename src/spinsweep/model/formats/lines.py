@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Iterator
 from functools import partial
 from itertools import count, repeat
@@ -9,7 +10,10 @@ from operator import itemgetter
 from typing import NamedTuple
 
 _SEPARATORS = ";|\t,"
-_COMMENT = re.compile(r"""^[\s"]*(?:[#%]|//|```)|\s(?:[#%]|//)(?!\S)|(?<=\d)(?:\s*#|\s+%|\s*//)""")
+# A spreadsheet's #N/A or #REF! is a broken cell, not a comment.
+_COMMENT = re.compile(
+    r"""^[\s"]*(?!#N/A|#[A-Z/0]+[!?])(?:[#%]|//|```)|\s(?:[#%]|//)(?!\S)|(?<=\d)(?:\s*#|\s+%|\s*//)"""
+)
 _NUMERIC = re.compile(r"[-+−.,\deE\s]+").fullmatch
 _SPACED_DECIMAL_COMMA = re.compile(r"(?:[^\s,]++\s++){2,}+[-+−]?\d+,\d+(?:[eE][-+]?\d+)?").fullmatch
 _ATTRIBUTES = re.compile(r"\{(?:'weight': (?:np\.\w+\()?([^,(){}]+)\)?)?\}$")  # as networkx.write_edgelist puts them
@@ -50,7 +54,8 @@ def split_block(start: int, texts: list[str]) -> Iterator[Line]:
 
 
 def split_line(number: int, text: str) -> Line:
-    text = _without_comment(text.replace("\ufeff", "").replace("\x1a", "")).strip(" ")  # joined files; DOS's last byte
+    text = text.replace("\ufeff", "").replace("\x1a", "")  # left by joining files, and by DOS
+    text = _without_comment(unicodedata.normalize("NFC", text)).strip(" ")
     if text.endswith("}"):
         text = _ATTRIBUTES.sub(lambda match: match[1] or "", text)
     separator = _find_separator(re.sub(r'"[^"]*"', "0", text) if '"' in text else text)

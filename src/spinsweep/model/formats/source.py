@@ -40,7 +40,7 @@ class Source:
         self.notes: list[str] = []  # whatever was skipped or merged, for the graph's description
         self.data = self._read()
         self.encoding = self._find_encoding()
-        if max(self.data.count(b"\n"), self.data.count(b"\r")) > MAX_LINES:
+        if any(end in self.data and self.data.count(end) > MAX_LINES for end in (b"\n", b"\r")):
             raise self.error(f"has more than {MAX_LINES:,} lines, which is the limit")
 
     def error(self, message: str, line: int | None = None) -> InputError:
