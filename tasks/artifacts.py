@@ -35,7 +35,7 @@ def _create_artifacts(path: Path) -> None:
     _create("markdown", "summary", "What was found, and where the archive is", _summary(archive))
     _create("table", "results", f"Values{part}, with the error of the last digits in brackets", table)
     if plots := main_plots(archive):
-        pictures = (f"### {escape_markdown(title)}\n\n![plot]({_data_url(png)})" for title, png in plots)
+        pictures = (f"### {escape_markdown(title)}\n\n![plot]({_data_url(png)})" for title, png in plots.items())
         _create("markdown", "plots", "The main plots; `spinsweep report` draws them all", "\n\n".join(pictures))
 
 

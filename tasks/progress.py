@@ -3,14 +3,15 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import copy_context
 
 import httpx
 from prefect import get_client, get_run_logger
-from prefect.client.schemas.actions import ArtifactCreate, ArtifactUpdate
+from prefect.client.schemas.actions import ArtifactCreate
 from prefect.context import FlowRunContext
-from prefect.exceptions import PrefectException
 
 from spinsweep.options import Observer
+from spinsweep.report import escape_markdown
 
 UPDATE_SECONDS = 2.0
 
@@ -47,13 +48,13 @@ class FlowObserver(LogObserver):
         self._inner.progress(done, total, text)
 
     def send(self) -> None:
-        from spinsweep.report import escape_markdown
-
         percent, text = latest = self.latest
         if latest != self._sent:
-            with suppress(httpx.HTTPError, PrefectException):  # a server that is away must not stop the sweeps
-                update = ArtifactUpdate(data=percent, description=escape_markdown(text))
-                self._client.update_artifact(self._artifact, update)
+            # A server that is away must not stop the sweeps, and its retries may outlast the client (RuntimeError).
+            with suppress(httpx.HTTPError, RuntimeError):
+                # Not `update_artifact`, which would put an event on the run's timeline each time.
+                update = {"data": percent, "description": escape_markdown(text)}
+                self._client.request("PATCH", "/artifacts/{id}", json=update, path_params={"id": self._artifact})
                 self._sent = latest
 
 
@@ -66,7 +67,7 @@ def observed(inner: Observer) -> Iterator[FlowObserver]:
             observer.send()
         observer.send()
 
-    thread = threading.Thread(target=keep_sending, daemon=True)
+    thread = threading.Thread(target=copy_context().run, args=[keep_sending], daemon=True)
     thread.start()
     try:
         yield observer
