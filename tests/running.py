@@ -3,7 +3,7 @@
 import numpy as np
 
 from spinsweep.analysis.summary import summarise
-from spinsweep.sampling.job import JobRun
+from spinsweep.sampling.job import run_job
 from spinsweep.sampling.pooling import pool
 from spinsweep.study import Study
 from spinsweep.study.plan import make_plan
@@ -11,13 +11,6 @@ from spinsweep.study.plan import make_plan
 
 def jobs_of(**study):
     return make_plan(Study(**study)).jobs
-
-
-def run_job(job, context, record=None):
-    with JobRun(job, context, record) as run:
-        while not run.done:
-            run.advance()
-        return run.record()
 
 
 def measure(context, **study):

@@ -49,8 +49,8 @@ def test_records_are_equal(context, name):
 
 
 @pytest.mark.parametrize("name", ["torus", "cubic glass", "odd triangular"])
-def test_a_dispatch_for_each_colour_and_counting_in_parts_change_nothing(context, name, monkeypatch):
-    monkeypatch.setattr(driver, "MAX_RESIDENT_SWEEPS", 0)
+def test_the_other_driver_and_counting_in_parts_change_nothing(context, name, monkeypatch):
+    monkeypatch.setattr(driver, "is_quick", lambda context: not context.is_hardware)
     monkeypatch.setattr(tally, "COUNTS_BYTES", 1)
     (job,) = jobs_of(**CASES[name])
     assert_same_records(run_job(job, context), run_job(job, None))

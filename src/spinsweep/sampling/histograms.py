@@ -37,9 +37,10 @@ class EnergyHistograms:
             used, edges = other._used(t)
             if len(used):
                 self._cover(t, int(edges[0]), int(edges[-1]), int(other.shift[t]))
-                np.add.at(
-                    self.sums[:, t], (slice(None), (edges >> self.shift[t]) - self.first[t]), other.sums[:, t, used]
-                )
+                self._pour(t, edges, other.sums[:, t, used])
+
+    def _pour(self, t: int, edges: Integers, sums: Floats) -> None:
+        np.add.at(self.sums[:, t].swapaxes(0, 1), (edges >> self.shift[t]) - self.first[t], sums.swapaxes(0, 1))
 
     def _used(self, t: int) -> tuple[Integers, Integers]:
         """The cells that are not empty, and their lowest readings."""
@@ -56,7 +57,7 @@ class EnergyHistograms:
         if (low >> shift, shift) != (self.first[t], self.shift[t]):
             held = self.sums[:, t, used]
             self.first[t], self.shift[t], self.sums[:, t] = low >> shift, shift, 0
-            np.add.at(self.sums[:, t], (slice(None), (edges >> shift) - self.first[t]), held)
+            self._pour(t, edges, held)
 
 
 def count_overlaps(overlaps: Floats) -> Integers:

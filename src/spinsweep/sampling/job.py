@@ -28,6 +28,7 @@ HOST_BYTES_FOR_A_TERM = 16  # the NumPy engine's working arrays, for each site a
 
 def check_fits(job: Job, context: "Context | None") -> None:
     model = job.point.model
+    room: float
     if context:
         name, needed, room = context.name, job.largest_buffer_bytes, context.max_binding_bytes
     else:
@@ -178,3 +179,11 @@ class JobRun:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+def run_job(job: Job, context: "Context | None", record: Stored | None = None) -> Record:
+    """To its end, with no checkpoints."""
+    with JobRun(job, context, record) as run:
+        while not run.done:
+            run.advance()
+        return run.record()

@@ -161,7 +161,7 @@ def _histograms(gauge: Gauge, records: Sequence[Stored]) -> Histograms:
         gauge.model.offset / gauge.model.sites,
     )
     _add_offset(sums[..., 1], sums[..., 2], offset, sums[..., 0])
-    width = energy * 2.0**merged.shift
+    width: Floats = np.ldexp(energy, merged.shift)
     return Histograms(merged.first * width + offset, width, sums)
 
 

@@ -62,7 +62,7 @@ def _chosen(key: Key, samples: range, count: int, probability: float) -> NDArray
     words = np.arange(samples[0] // 32, samples[-1] // 32 + 1, dtype=np.uint32)
     quads = np.arange(-(-count // 4), dtype=np.uint32)
     drawn = bernoulli(quads, words[:, None], 0, key, threshold(probability)).reshape(len(words), -1)[:, :count]
-    return ((drawn[index // 32 - words[0]] >> (index % 32)[:, None]) & 1).astype(bool)
+    return np.asarray((drawn[index // 32 - words[0]] >> (index % 32)[:, None]) & 1, bool)
 
 
 def _normal(key: Key, samples: range, count: int) -> Floats:

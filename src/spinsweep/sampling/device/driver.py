@@ -7,6 +7,7 @@ import numpy as np
 
 from spinsweep.errors import InputError
 from spinsweep.gpu.buffers import Buffer, ceil_div
+from spinsweep.gpu.context import Context
 from spinsweep.sampling.device.store import NONE, Store, groups_for
 from spinsweep.sampling.streams import Stream
 
@@ -17,6 +18,11 @@ GROUP_SIZES = (128, 512)  # the least and the most, for the resident driver
 
 def power_of_two(at_least: int) -> int:
     return 1 << max(at_least - 1, 0).bit_length()
+
+
+def is_quick(context: Context) -> bool:
+    """Whether the resident driver pays. Barriers make it about five times slower than dispatches on llvmpipe."""
+    return context.is_hardware
 
 
 class Driver:
@@ -51,7 +57,9 @@ class Driver:
             context.max_workgroup_bytes // (16 if by_quads else 4),
         )
         sweep_loops = sum(2 + ceil_div(units, size // pack) * (loops + 1) for _, units in self.colours)
-        self.resident_sweeps = min(MAX_RESIDENT_SWEEPS, LOOP_LIMIT // sweep_loops) if held <= room else 0
+        self.resident_sweeps = (
+            min(MAX_RESIDENT_SWEEPS, LOOP_LIMIT // sweep_loops) if held <= room and is_quick(context) else 0
+        )
         if self.resident_sweeps:
             values |= {"group_size": size, "pack": pack, "held": min(room, power_of_two(held))}
             colour_starts = store.upload(np.array(starts, np.uint32))

@@ -53,7 +53,8 @@ def _by_formula(gauge: Gauge, waves: list[Wave], passes: dict[int, Array]) -> Se
     torus, strips = gauge.chains.layout.torus, 32 if gauge.chains.folded else 1
     assert torus
     slabs: list[Slabs] = []
-    rows, sizes, weights = [], [], []
+    weights: list[Integers] = []
+    rows, sizes = [], []
     for axis, included in passes.items():
         side = torus[axis]
         size = math.prod(torus) // (2 * side)
@@ -78,7 +79,8 @@ def _by_table(gauge: Gauge, waves: list[Wave], passes: dict[int, Array]) -> Segm
     layout = gauge.chains.layout
     slots = np.flatnonzero(layout.site_of_slot >= 0)
     by_slot = gauge.site_weights(waves).astype(np.int32)[:, layout.site_of_slot[slots]]
-    rows, weights, members = [], [], []
+    weights: list[Integers] = []
+    rows, members = [], []
     for included in passes.values():
         order = np.lexsort(by_slot[included])
         table = by_slot[:, order] * included[:, None]

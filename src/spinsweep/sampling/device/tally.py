@@ -1,5 +1,7 @@
 """Readers for two-state spins that count all 32 lanes of a word at once. They give the general readers' sums."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from spinsweep.gpu.buffers import Buffer, ceil_div, round_up
@@ -40,7 +42,9 @@ class Tally:
     def __init__(self, store: Store, gauge: Gauge, waves: list[Wave], bonds: list[Row], vacant: Buffer | None) -> None:
         self.store, chains = store, store.chains
         field = -2 * int(gauge.quantised(gauge.model.field))
-        self.rows = [Row(w.group, 0, field) if w.group == "magnetization" else Row(w.group) for w in waves] + bonds
+        self.rows: Sequence[Row] = [
+            Row(w.group, 0, field) if w.group == "magnetization" else Row(w.group) for w in waves
+        ] + bonds
         self.needs_sites_for_energy = bool(field)
         sites = cut_sites(gauge, waves)
         segments, weights = self._tables(sites, len(waves), len(bonds))

@@ -36,7 +36,7 @@ class HostMeter:
         moments = np.array([forms[moment.form](moment.group) for moment in self.gauge.moments])
         arrays["totals"] = wide.carried(moments + arrays["totals"])
 
-        self.latest = readings["energy"][0]
+        self.latest: Integers = readings["energy"][0]
         overlap = np.zeros_like(self.latest)
         if "overlap" in readings:
             overlap = readings["overlap"][0] if self.registers.signed_overlap else _root(squares["overlap"])

@@ -45,7 +45,7 @@ class IntegerSweeper:
         for start in range(first, first + count, at_once):
             steps = np.arange(start, min(start + at_once, first + count)).astype(np.uint32)
             tops = [_top_bytes(lanes, steps, key) for _, lanes, _ in self.colours]
-            for k, step in enumerate(steps):
+            for k, step in enumerate(steps.tolist()):
                 for (colour, lanes, weights), top in zip(self.colours, tops, strict=True):
                     # With J = 0 the weights vanish; the halved level is then some level, and all are alike.
                     entry = self.row + ((self.middle - colour.sum_links(weights * spins[colour.neighbours])) >> 1)
@@ -55,7 +55,7 @@ class IntegerSweeper:
                         np.int8
                     )
 
-    def _is_below(self, lanes: Lanes, top: Array, entry: Integers, step: Array, key: Key) -> Array:
+    def _is_below(self, lanes: Lanes, top: Array, entry: Integers, step: int, key: Key) -> Array:
         limit = self.top[entry]
         below = top < limit
         tied = np.nonzero(top == limit)

@@ -1,0 +1,1 @@
+"""Trials of a device: how fast it is, and whether it is right."""
