@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 
@@ -13,7 +14,8 @@ SUM = "import numpy; print(gpu.get_context().backend, gpu.reduce(numpy.ones(300,
 
 
 def handle(name, backend, kind, vendor):
-    return SimpleNamespace(info={"device": name, "backend_type": backend, "adapter_type": kind, "vendor_id": vendor})
+    info = {"device": name, "backend_type": backend, "adapter_type": kind, "vendor_id": vendor}
+    return SimpleNamespace(info=info, request_device_sync=object)
 
 
 H200 = handle("NVIDIA H200", "Vulkan", "DiscreteGPU", 1)
@@ -62,6 +64,14 @@ def test_a_key_follows_the_card_and_not_its_index():
 def test_a_card_has_one_key_under_every_backend():
     keys = {adapters.one_for_each_card([card], [("NVIDIA H200", "aa")])[0].key for card in (H200, HANDLES[0])}
     assert keys == {"gpu-aa"}
+
+
+def test_a_card_that_opengl_cannot_open_is_left_out_with_advice():
+    broken = handle("NVIDIA H200/PCIe/SSE2", "OpenGL", "Unknown", 0)
+    broken.request_device_sync = Mock(side_effect=RuntimeError("Request device failed"))
+    with pytest.warns(UserWarning, match="H200.*libvulkan1"):
+        (adapter,) = adapters.one_for_each_card([broken, HANDLES[1]], [])
+    assert (adapter.index, adapter.name) == (0, "llvmpipe")
 
 
 def test_the_loader_gives_the_cards_uuid(context):
@@ -113,7 +123,7 @@ if gpu.list_adapters():
     print(gpu.count_common_bits(ones, ones)[0, 0])"""
     done = run_python(code, WGPU_BACKEND_TYPE="OpenGL")
     if not done.stdout:
-        pytest.skip("this machine has no OpenGL adapter")
+        pytest.skip("this machine has no OpenGL adapter that opens")
     assert (done.stdout.split(), done.stderr) == (["OpenGL", "300", "288", "99"], "")
 
 

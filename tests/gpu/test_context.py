@@ -140,8 +140,8 @@ def test_a_failed_allocation_names_its_size(context):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="limits the address space")
 def test_running_out_of_memory_is_an_exception(context):
-    if context.is_hardware:
-        pytest.skip("only a software adapter's memory can be limited")
+    if context.is_hardware or context.backend != "Vulkan":
+        pytest.skip("only a software Vulkan adapter's memory can be limited")
     import resource
 
     limits = resource.getrlimit(resource.RLIMIT_AS)

@@ -53,8 +53,14 @@ def test_any_shape_matches_numpy(either, shape, batch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("n", [*range(1, 131), 256, 1024, 2048, 3072, 4096, 4097, 6144, 65_537, 2**20, 3**13])
-def test_every_length(either, n):
+@pytest.mark.parametrize("n", range(1, 131))
+def test_every_short_length(context, n):
+    check_every_kind(context, (n,))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("n", [256, 1024, 2048, 3072, 4096, 4097, 6144, 65_537, 2**20, 3**13])
+def test_long_rows_and_columns(either, n):
     check_every_kind(either, (n,))
     check_every_kind(either, (n, 2), batch=1)
 

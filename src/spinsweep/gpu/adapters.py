@@ -73,7 +73,7 @@ def one_for_each_card(handles: Sequence[Any], uuids: Sequence[tuple[str, str]]) 
     for handle in sorted(handles, key=lambda handle: _rank(BACKENDS, handle.info["backend_type"])):
         if not any(_is_listed_again(handle.info, other.info) for other in kept):
             kept.append(handle)
-    kept.sort(key=lambda handle: _rank(TYPES, handle.info["adapter_type"]))
+    kept = sorted(filter(_is_usable, kept), key=lambda handle: _rank(TYPES, handle.info["adapter_type"]))
     adapters: list[Adapter] = []
     for handle in kept:
         name, backend = handle.info["device"], handle.info["backend_type"]
@@ -95,6 +95,21 @@ def _rank(order: Sequence[str], name: str) -> int:
 
 def _is_hardware(info: Any) -> bool:
     return bool(info["adapter_type"] != "CPU")
+
+
+def _is_usable(handle: Any) -> bool:
+    """Some OpenGL drivers offer a card on which wgpu can compile no compute shader, and then it fails to open."""
+    if handle.info["backend_type"] == "OpenGL" and _is_hardware(handle.info):
+        try:
+            handle.request_device_sync()
+        except RuntimeError:
+            warnings.warn(
+                f"{handle.info['device']} is left out: it is offered only through OpenGL, where it fails to open. "
+                "Install its Vulkan driver and the loader (Debian: libvulkan1).",
+                stacklevel=1,
+            )
+            return False
+    return True
 
 
 def _is_listed_again(info: Any, better: Any) -> bool:
@@ -122,7 +137,7 @@ def _turn_on_validation() -> None:
     from wgpu.backends.wgpu_native.extras import set_instance_extras
 
     try:
-        set_instance_extras(flags=["Validation"])  # with "Debug" too, the process crashes on NVIDIA's driver
+        set_instance_extras(flags=["Validation"])
     except RuntimeError:
         warnings.warn("SPINSWEEP_DEBUG has no effect: this process had already started wgpu.", stacklevel=1)
     if vulkan.VALIDATION_LAYER not in vulkan.layer_names():

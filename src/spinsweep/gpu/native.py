@@ -3,6 +3,7 @@
 Those cannot wait for one submit, cost 10 µs a dispatch, put a counter in every loop, and only log a lost device.
 """
 
+import atexit
 import functools
 import logging
 import re
@@ -31,6 +32,8 @@ def load() -> Any:
     from wgpu.backends.wgpu_native import _api
 
     logging.getLogger("wgpu").addFilter(_note_loss)
+    # A driver may still report as it unloads, when the interpreter that would log the message is gone.
+    atexit.register(_api.lib.wgpuSetLogLevel, _api.lib.WGPULogLevel_Off)
     with suppress(AttributeError):
         _look_up_plain_types(_api.ffi._parser)
     return _api
