@@ -10,7 +10,7 @@ TRIANGLE_AND_TAIL = "4 4\n1 2 1\n2 3 1\n1 3 1\n3 4 2\n"  # in rudy's format; its
 def values(sampling=None, **changes):
     geometry = {} if "graph" in changes else {"lattice": {"kind": "square", "sizes": [4]}}
     temperatures = {} if "betas" in changes else {"temperatures": [2.0, 2.5, 3.0]}
-    sampling = {"warmup": 20, "sweeps": 200, "measure_every": 2, "replicas": 4, **(sampling or {})}
+    sampling = {"warmup": 20, "sweeps": 100, "measure_every": 2, "replicas": 4, **(sampling or {})}
     return {**geometry, **temperatures, "sampling": sampling, **changes}
 
 

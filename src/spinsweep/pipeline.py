@@ -12,7 +12,7 @@ from spinsweep.archive.workspace import Workspace, hold_workspace
 from spinsweep.comparing import compare_sizes, is_glass
 from spinsweep.model.graph import Graph
 from spinsweep.options import Observer, Options
-from spinsweep.preflight import check_extension, is_up_to_date, output_path
+from spinsweep.preflight import check_extension, holds_study, is_up_to_date, output_path
 from spinsweep.sampling.pooling import pool, pool_spectra, target_missed
 from spinsweep.study import Study
 from spinsweep.study.plan import Job, Plan, make_plan
@@ -83,12 +83,11 @@ def run_steps(study: Study, options: Options, steps: Steps | None = None, observ
     """Runs or resumes a study, and returns its archive's path."""
     steps, observer = steps or Steps(), observer or Observer()
     output = output_path(study, options)
-    if is_up_to_date(study, options):
-        observer.note(f"{output} is up to date.")
+    if is_up_to_date(study, options, observer):
         return output
     check_extension(study, options)
     with hold_workspace(output, study.identity) as workspace:
-        is_up_to_date(study, options)  # refuses what another writer has put there since the first look
+        holds_study(output, study, options)  # refuses what another writer has put there since the first look
         plan = steps.build(study)
         if graph := study.load_graph():
             observer.note(graph.description)

@@ -1,39 +1,55 @@
 """What is checked before any server or device starts, so that a run is refused early or not at all."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from spinsweep import gpu
 from spinsweep.archive.hdf import DamagedError
 from spinsweep.archive.reading import open_archive
-from spinsweep.archive.workspace import hold_workspace
-from spinsweep.errors import ArchiveError, InputError
-from spinsweep.options import Options
+from spinsweep.archive.workspace import hold_workspace, work_folder
+from spinsweep.errors import ArchiveError, InputError, SpinsweepError
+from spinsweep.options import Observer, Options
 from spinsweep.study import Study
 from spinsweep.study.changes import check_extends
 
 RESULTS = Path("results")
 
 
+def archive_name(study: Study) -> str:
+    return f"{study.safe_name}-{study.identity[:8]}.h5"
+
+
 def output_path(study: Study, options: Options) -> Path:
     """Where the archive goes. A link is followed, so that the file it names is the one replaced."""
-    output = RESULTS if options.output is None else options.output.expanduser()
+    output = RESULTS if options.output is None else options.output
     try:
         if options.output is None or output.is_dir():
-            output /= f"{study.safe_name}-{study.identity[:8]}.h5"
+            output /= archive_name(study)
         return Path(os.path.realpath(output)) if output.is_symlink() else output
     except (OSError, ValueError) as error:
         raise InputError(f"{output} cannot be written: {getattr(error, 'strerror', error)}.") from None
 
 
-def is_up_to_date(study: Study, options: Options) -> bool:
-    """Whether the output already is this study's archive. Refuses to replace anything else unasked."""
+def is_up_to_date(study: Study, options: Options, observer: Observer) -> bool:
+    """Whether the output already is this study's archive, and then says so."""
     output = output_path(study, options)
+    if not holds_study(output, study, options):
+        return False
+    observer.note(f"{output} is up to date.")
+    if work_folder(output).is_dir():  # a run was killed just after it wrote the archive
+        with suppress(SpinsweepError), hold_workspace(output, study.identity) as workspace:
+            workspace.clear()
+    return True
+
+
+def holds_study(output: Path, study: Study, options: Options) -> bool:
+    """False where there is nothing to keep. Refuses to replace anything else unasked."""
     if not output.exists():
         return False
     if not output.is_file():
         raise InputError(f"{output} is not a plain file. Choose another path with --output.")
-    if options.extend and options.extend.exists() and output.samefile(options.extend):
+    if options.extend and os.path.realpath(output) == os.path.realpath(options.extend):
         if open_archive(output).identity != study.identity or options.overwrite:
             raise InputError(f"--extend leaves {output} untouched, so the new archive needs another path (--output).")
     elif options.overwrite or not output.stat().st_size:
@@ -72,7 +88,7 @@ def check_extension(study: Study, options: Options) -> None:
 def check_start(study: Study, options: Options, *, local_device: bool = True) -> None:
     """Meets the refusals that the pipeline would, without the wait for Prefect to start."""
     check_extension(study, options)
-    with hold_workspace(output_path(study, options), study.identity):
-        pass
     if local_device:
         gpu.select_adapter(options.device)
+    with hold_workspace(output_path(study, options), study.identity):
+        pass

@@ -7,10 +7,11 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
+from spinsweep.archive.files import home_expanded
 from spinsweep.archive.reading import Archive, open_archive
 from spinsweep.errors import InputError
 from spinsweep.options import Observer, Options
-from spinsweep.preflight import check_start, is_up_to_date, output_path
+from spinsweep.preflight import archive_name, check_start, is_up_to_date, output_path
 from spinsweep.study import Study
 from spinsweep.study.plan import make_plan
 from spinsweep.study.values import read_duration
@@ -53,17 +54,24 @@ def read_arguments(
     time_limit: Duration | None,
     checkpoint_every: Duration,
 ) -> tuple[Study, Options]:
+    if not isinstance(study, Study):
+        study = Study(**study) if isinstance(study, Mapping) else Study.from_file(study)
     options = Options(
-        output=None if output is None else Path(output),
+        output=read_output(output, study),
         device=device,
-        extend=None if extend is None else Path(extend).expanduser(),
+        extend=None if extend is None else home_expanded(extend),
         overwrite=overwrite,
         time_limit=None if time_limit is None else seconds("time_limit", time_limit),
         checkpoint_every=seconds("checkpoint_every", checkpoint_every),
     )
-    if not isinstance(study, Study):
-        study = Study(**study) if isinstance(study, Mapping) else Study.from_file(study)
     return study, options
+
+
+def read_output(output: PathLike | None, study: Study) -> Path | None:
+    """A final slash, which a Path forgets, asks for a folder."""
+    if output is None:
+        return None
+    return home_expanded(output) / (archive_name(study) if os.fspath(output).endswith(("/", os.sep)) else "")
 
 
 def seconds(name: str, duration: Duration) -> float:
@@ -78,8 +86,7 @@ def start(study: Study, options: Options, observer: Observer, *, direct: bool, d
     if direct and dask:
         raise InputError("--dask spreads the Prefect flow's jobs, and --direct runs without Prefect; keep one.")
     make_plan(study)
-    if is_up_to_date(study, options):
-        observer.note(f"{output_path(study, options)} is up to date.")
+    if is_up_to_date(study, options, observer):
         return output_path(study, options)
     check_start(study, options, local_device=not dask)
     if direct:

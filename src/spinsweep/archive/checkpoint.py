@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from spinsweep.study.plan import Job
 
 KIND = "checkpoint"
+BLOCK = ("first_sample", "samples", "first_replica", "replicas")  # which of its point's chains a job has
 
 
 @dataclass(frozen=True)
@@ -59,11 +60,17 @@ def get_job(group: h5py.Group, job: "Job") -> Checkpoint | None:
     return Checkpoint(record, int(group.attrs["sweeps_done"]), is_done(job, record), tuple(get_json(group, "history")))
 
 
+def placed(job: "Job", index: int, group: h5py.Group) -> "Job":
+    """The job that `group` holds, from any job of the same point."""
+    block: dict[str, Any] = {name: int(group.attrs[name]) for name in BLOCK}
+    return replace(job, index=index, **block)
+
+
 def _describe(group: h5py.Group, job: "Job", checkpoint: Checkpoint) -> None:
     from spinsweep.sampling.record import SAMPLER_VERSION
 
     group.attrs.update(job_identity=job.identity, sampler_version=SAMPLER_VERSION, sweeps_done=checkpoint.sweeps_done)
-    for name in ("first_sample", "samples", "first_replica", "replicas"):
+    for name in BLOCK:
         group.attrs[name] = getattr(job, name)
     put_json(group, "history", checkpoint.history)
 

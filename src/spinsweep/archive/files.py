@@ -12,6 +12,10 @@ from spinsweep.errors import InputError, SpinsweepError
 NO_ROOM = {errno.ENOSPC, errno.EFBIG, getattr(errno, "EDQUOT", errno.ENOSPC)}
 
 
+def home_expanded(path: str | os.PathLike[str]) -> Path:
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own raises on a name such as ~a.h5)
+
+
 @contextmanager
 def replacing(path: Path, temporary: Path | None = None) -> Iterator[BinaryIO]:
     """A stream that takes the place of `path` only once it is whole and on the disk."""

@@ -31,8 +31,8 @@ class DamagedError(ArchiveError):
 
 
 @contextmanager
-def creating(path: Path, kind: str, temporary: Path | None = None) -> Iterator[h5py.File]:
-    """Writes and seals a file of this kind, which appears whole or not at all."""
+def creating(path: Path, kind: str, temporary: Path | None = None, *, sealed: bool = True) -> Iterator[h5py.File]:
+    """Writes a file of this kind, which appears whole or not at all. A sealed one gets its digest."""
     # A signal's exception, raised inside the stream, would reach HDF5 as a failed write.
     with HeldSignals(), replacing(path, temporary or path.with_suffix(".part")) as stream:
         shield = ShieldedWriter(stream)
@@ -41,7 +41,7 @@ def creating(path: Path, kind: str, temporary: Path | None = None) -> Iterator[h
                 file.attrs["format"] = f"spinsweep {kind}"
                 file.attrs["format_version"] = FORMAT_VERSION
                 yield file
-                if not shield.failure:
+                if sealed and not shield.failure:
                     file.attrs["digest"] = content_digest(file)
         finally:
             if shield.failure:

@@ -1,4 +1,7 @@
-"""The files that the reduce and Fourier steps leave for the archive, one of each for a point."""
+"""The files that the reduce and Fourier steps leave for the archive, one of each for a point.
+
+Every attempt writes them afresh, so they need no digest.
+"""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -34,7 +37,7 @@ def write_reduced(path: Path, point: Point, data: PointData, summary: Summary, *
         warnings=summary.warnings,
         advice=list(map(str, summary.advice)),
     )
-    with creating(path, KIND) as file:
+    with creating(path, KIND, sealed=False) as file:
         put_json(file, "point", asdict(stored))
         put_measurements(file.create_group("measurements"), data, point.temperatures)
         for name, arrays in (("values", summary.values), ("sample_values", summary.sample_values)):
@@ -58,7 +61,7 @@ def read_measurements(path: Path) -> PointData:
 
 
 def write_spectra(path: Path, spectra: NDArray[Any] | None) -> Path:
-    with creating(path, KIND) as file:
+    with creating(path, KIND, sealed=False) as file:
         if spectra is not None:
             put_array(file, "spectra", spectra)
     return path

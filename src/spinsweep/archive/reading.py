@@ -4,18 +4,19 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import h5py
 
-from spinsweep.archive.checkpoint import LazyRecord
+from spinsweep.archive.checkpoint import LazyRecord, placed
+from spinsweep.archive.files import home_expanded
 from spinsweep.archive.grid import to_rows
 from spinsweep.archive.hdf import get_json, opening
 from spinsweep.archive.measurements import get_measurements
 from spinsweep.archive.points import Scan, Size, StoredPoint, choose_point
 from spinsweep.archive.table import gather_warnings
 from spinsweep.archive.variables import get_array, get_arrays, get_variables, to_dataset
+from spinsweep.archive.workspace import work_folder
 from spinsweep.errors import ArchiveError, InputError
 
 if TYPE_CHECKING:
@@ -39,9 +40,9 @@ class Archive:
     """A finished study. Methods take `size` and `scan`, which may be left out where there is one choice."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        given = Path(path).expanduser()
+        given = home_expanded(path)
         self.path = given.absolute()
-        if not given.exists() and given.with_name(given.name + ".work").is_dir():
+        if not os.path.lexists(given) and os.path.lexists(work_folder(given)):
             raise ArchiveError(f"{given} is not written yet. If its run has stopped, repeat the command to resume it.")
         with opening(given, "archive") as file:
             self.format_version, self.sampler_version = (
@@ -159,7 +160,18 @@ class Archive:
         return plan
 
     def _jobs(self, size: Size, scan: Scan) -> list["Job"]:
-        return self._plan.jobs_of(self._plan.points[choose_point(self.points, size, scan).index])
+        """As they were cut, whatever this release's plan would do."""
+        from spinsweep.sampling.record import SAMPLER_VERSION
+
+        point = self._plan.points[choose_point(self.points, size, scan).index]
+        if point.disorder and self.sampler_version != SAMPLER_VERSION:
+            raise ArchiveError(
+                f"{self.path} has samples of sampler version {self.sampler_version}, and this release draws those of "
+                f"{SAMPLER_VERSION}. Use spinsweep {self.provenance['versions']['spinsweep']} for states and couplings."
+            )
+        first = self._plan.jobs_of(point)[0]
+        with self._group(f"points/{point.index}/jobs") as jobs:
+            return [placed(first, index, jobs[str(index)]) for index in range(len(jobs))]
 
     def _record(self, job: "Job") -> LazyRecord:
         return LazyRecord(lambda: self._group(f"points/{job.point.index}/jobs/{job.index}"))

@@ -6,8 +6,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from filelock import FileLock, Timeout
-
 from spinsweep.archive.checkpoint import KIND, LazyRecord
 from spinsweep.archive.files import write_error
 from spinsweep.archive.hdf import opening
@@ -18,12 +16,16 @@ if TYPE_CHECKING:
     from spinsweep.study.points import Point
 
 
+def work_folder(output: Path) -> Path:
+    return Path(f"{output}.work")
+
+
 class Workspace:
     """Each study has its own subfolder, so a changed study never meets the checkpoints of the one before."""
 
     def __init__(self, output: Path, identity: str) -> None:
         self.output = output
-        self.folder = output.with_name(output.name + ".work") / identity[:16]
+        self.folder = work_folder(output) / identity[:16]
         self.unfinished_archive = self.folder / "archive.part"
 
     def checkpoint(self, job: "Job") -> Path:
@@ -45,8 +47,9 @@ class Workspace:
 @contextmanager
 def hold_workspace(output: Path, identity: str) -> Iterator[Workspace]:
     """Makes the workspace, as the one writer of `output`. The lock dies with the process; empty folders are removed."""
-    workspace = Workspace(output, identity)
-    root = workspace.folder.parent
+    from filelock import FileLock, Timeout
+
+    workspace, root = Workspace(output, identity), work_folder(output)
     lock = FileLock(root / "lock", timeout=0)
     try:
         root.mkdir(parents=True, exist_ok=True)

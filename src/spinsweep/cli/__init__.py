@@ -55,6 +55,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         _end(str(stop), 3)
     except SpinsweepError as error:
         _end(f"Error: {error}", 2 if isinstance(error, InputError) else 1)
+    except OSError as error:
+        _end(f"Error: {error}", 1)
     except MemoryError as error:
         _end(f"Error: the host ran out of memory. {error}", 1)
     sys.exit(0)

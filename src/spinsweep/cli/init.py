@@ -14,14 +14,14 @@ def init(
     file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="Default: <example>.yaml.")] = None,
 ) -> None:
     """Write out a commented example study, or list the examples."""
-    from spinsweep.archive.files import replacing, write_error
+    from spinsweep.archive.files import home_expanded, replacing, write_error
     from spinsweep.study.examples import example_path, list_examples
 
     if example is None:
         print_table([{"example": name, "what it does": summary} for name, summary in list_examples().items()])
         return
     source = example_path(example)
-    target = (file or Path()).expanduser()
+    target = home_expanded(file or ".")
     try:
         if target.is_dir():
             target /= source.name

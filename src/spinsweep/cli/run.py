@@ -13,7 +13,6 @@ from spinsweep.cli.arguments import DeviceOption, SetOption, StudyArgument
 from spinsweep.cli.console import print_result, say
 from spinsweep.cli.progress import ConsoleObserver
 from spinsweep.cli.show import print_results
-from spinsweep.options import Options
 
 TABLE_ROWS = 60
 
@@ -21,7 +20,7 @@ TABLE_ROWS = 60
 def run(
     study: StudyArgument,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="ARCHIVE", help="Default: results/<name>-<hash>.h5.")
+        str | None, typer.Option("--output", "-o", metavar="ARCHIVE", help="Default: results/<name>-<hash>.h5.")
     ] = None,
     device: DeviceOption = None,
     direct: Annotated[bool, typer.Option("--direct", help="Run without Prefect; the results are the same.")] = False,
@@ -40,12 +39,13 @@ def run(
 ) -> None:
     """Run a study and write its archive. Repeating the command resumes it."""
     from spinsweep.archive.reading import open_archive
-    from spinsweep.running import seconds, start
+    from spinsweep.running import read_arguments, seconds, start
     from spinsweep.study import Study
 
     limit = None if time_limit is None else seconds("--time-limit", time_limit)
-    options = Options(output, device, extend, overwrite, limit, seconds("--checkpoint-every", checkpoint_every))
+    every = seconds("--checkpoint-every", checkpoint_every)
     resolved = Study.from_file(study, overrides or ())
+    resolved, options = read_arguments(resolved, output, device, extend, overwrite, limit, every)
     with _stopping_cleanly(), ConsoleObserver() as observer:
         path = start(resolved, options, observer, direct=direct, dask=dask)
     print_results(open_archive(path), observer, most=TABLE_ROWS)
