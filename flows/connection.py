@@ -25,6 +25,11 @@ def configured_url() -> str | None:
     return get_current_settings().api.url or None
 
 
+def ui_address(url: str) -> str:
+    own = get_current_settings().ui_url if url == configured_url() else None
+    return (own or url).rstrip("/").removesuffix("/api")
+
+
 def problem_with(url: str, timeout: float = 20) -> str | None:
     """Why the server at `url` cannot be used, or None if it can."""
     try:

@@ -35,7 +35,7 @@ class StudyForm(BaseModel):
     more_settings: str = Field(
         default="",
         title="More settings",
-        description="KEY=VALUE as for `run --set`, with semicolons between: model.q=3; sampling.tempering_every=10",
+        description="One KEY=VALUE on each line, such as model.q=3 or sampling.tempering_every=10",
     )
 
     def study(self) -> Study:
@@ -51,6 +51,6 @@ class StudyForm(BaseModel):
         }
         if self.update != "default":
             values["sampling"]["update"] = self.update
-        overrides = [part.strip() for part in self.more_settings.replace("\n", ";").split(";") if part.strip()]
+        overrides = [part.strip() for part in self.more_settings.splitlines() if part.strip()]
         with apply_overrides(values, overrides, Source()).explained():
             return Study.model_validate(values)

@@ -66,12 +66,12 @@ def _inside_flow() -> bool:
 
 def _find_server(observer: Observer) -> str:
     global _temporary
-    from spinsweep.flows.connection import configured_url, problem_with, served_url
+    from spinsweep.flows.connection import configured_url, problem_with, served_url, ui_address
     from spinsweep.flows.server import Server
 
     for url in dict.fromkeys(filter(None, (configured_url(), served_url()))):
         if (problem := problem_with(url)) is None:
-            observer.note(f"Prefect's server: {url.rstrip('/').removesuffix('/api')}")
+            observer.note(f"Prefect's server: {ui_address(url)}")
             return url
         observer.warn(f"Not using Prefect's server at {url}: {problem}.")
     if _temporary is None or _temporary.process.poll() is not None:

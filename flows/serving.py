@@ -12,7 +12,7 @@ from prefect.settings import get_current_settings
 
 from spinsweep.errors import InputError, SpinsweepError
 from spinsweep.flows import deployments
-from spinsweep.flows.connection import announced, configured_url, connected, problem_with, quiet, served_url
+from spinsweep.flows.connection import announced, configured_url, connected, problem_with, quiet, served_url, ui_address
 from spinsweep.flows.server import Server
 from spinsweep.flows.workers import work
 from spinsweep.gpu import Adapter
@@ -58,11 +58,11 @@ def serve(
         if server:
             deployments.pause_all_but(client, served)
         stack.enter_context(announced(url))
-        ui = url.rstrip("/").removesuffix("/api")
+        ui = ui_address(url)
         for study in studies.values():
             observer.note(f"Study {study.safe_name}: {_when(study)}")
         observer.note(f"Prefect's UI: {ui}")
-        observer.note(f"Start a new study: {ui}/deployments/deployment/{form}/run")
+        observer.note(f"Start a new study: {ui}{_newest_ui(ui)}/deployments/deployment/{form}/run")
         for adapter in adapters:
             observer.note(f"Worker for {_name(adapter)}")
         _work([str(adapter.index) if adapter else "numpy" for adapter in adapters], results, observer, stops, server)
@@ -104,6 +104,13 @@ def _work(
     work(devices, results, observer.note, should_stop)
     if server:
         server.check_alive()
+
+
+def _newest_ui(ui: str) -> str:
+    """Where Prefect has two UIs, a plain link into one opens the older."""
+    with suppress(httpx.HTTPError, ValueError):
+        return str(httpx.get(f"{ui}/ui-settings").json().get("v2_base_url") or "").rstrip("/")
+    return ""
 
 
 def _name(adapter: Adapter | None) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from prefect.client.schemas.actions import ArtifactCreate
-from prefect.context import FlowRunContext
+from prefect.context import TaskRunContext
 
 from spinsweep.archive.reading import Archive, open_archive
 from spinsweep.archive.table import convergence_advice, findings, short_table
@@ -32,11 +32,11 @@ def _create_artifacts(path: Path) -> None:
     archive = open_archive(path)
     table = short_table(archive, TABLE_ROWS)
     part = f" ({len(table)} of {len(archive.rows)} rows)" if len(table) < len(archive.rows) else ""
-    _create("markdown", "summary", "What was found, and where the archive is", _summary(archive))
-    _create("table", "results", f"Values{part}, with the error of the last digits in brackets", table)
+    _create("markdown", "summary", "Findings, warnings and the archive", _summary(archive))
+    _create("table", "results", f"Values{part}; 1.23(4) is 1.23 ± 0.04", table)
     if plots := main_plots(archive):
         pictures = (f"### {escape_markdown(title)}\n\n![plot]({_data_url(png)})" for title, png in plots.items())
-        _create("markdown", "plots", "The main plots; `spinsweep report` draws them all", "\n\n".join(pictures))
+        _create("markdown", "plots", "More with `spinsweep report`", "\n\n".join(pictures))
 
 
 def _summary(archive: Archive) -> str:
@@ -59,8 +59,7 @@ def _data_url(png: bytes) -> str:
 
 
 def _create(kind: str, key: str, description: str, data: Any) -> None:
-    context = FlowRunContext.get()
-    assert context and context.flow_run
-    context.client.create_artifact(
-        ArtifactCreate(type=kind, key=key, description=description, data=data, flow_run_id=context.flow_run.id)
-    )
+    context = TaskRunContext.get()
+    assert context
+    owners = {"flow_run_id": context.task_run.flow_run_id, "task_run_id": context.task_run.id}
+    context.client.create_artifact(ArtifactCreate(type=kind, key=key, description=description, data=data, **owners))

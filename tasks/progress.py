@@ -14,6 +14,7 @@ from spinsweep.options import Observer
 from spinsweep.report import escape_markdown
 
 UPDATE_SECONDS = 2.0
+LOG_PERCENT = 2
 
 
 class LogObserver(Observer):
@@ -40,22 +41,32 @@ class FlowObserver(LogObserver):
         assert context and context.flow_run
         self._client = get_client(sync_client=True)
         self.latest = self._sent = (0.0, "Starting")
-        artifact = ArtifactCreate(type="progress", data=0.0, description="Starting", flow_run_id=context.flow_run.id)
-        self._artifact = self._client.create_artifact(artifact).id
+        self._logged_percent = 0.0
+        self._artifact = self._client.create_artifact(
+            ArtifactCreate(
+                type="progress", key="progress", data=0.0, description="Starting", flow_run_id=context.flow_run.id
+            )
+        ).id
 
     def progress(self, done: float, total: float, text: str) -> None:
-        self.latest = (round(100 * done / total, 1) if total else 100.0, text)
+        percent = int(1000 * done / total) / 10
+        self.latest = (percent, f"{percent:g}% swept; at {text}")
         self._inner.progress(done, total, text)
 
     def send(self) -> None:
         percent, text = latest = self.latest
-        if latest != self._sent:
-            # A server that is away must not stop the sweeps, and its retries may outlast the client (RuntimeError).
-            with suppress(httpx.HTTPError, RuntimeError):
-                # Not `update_artifact`, which would put an event on the run's timeline each time.
-                update = {"data": percent, "description": escape_markdown(text)}
-                self._client.request("PATCH", "/artifacts/{id}", json=update, path_params={"id": self._artifact})
-                self._sent = latest
+        if latest == self._sent:
+            return
+        # The UI refreshes a run's log by itself, but not its artifacts.
+        if self._logged_percent + LOG_PERCENT <= percent < 100:
+            self._logged_percent = percent
+            self._logger.info("%s", text)
+        # A server that is away must not stop the sweeps, and its retries may outlast the client (RuntimeError).
+        with suppress(httpx.HTTPError, RuntimeError):
+            # Not `update_artifact`, which would put an event on the run's timeline each time.
+            update = {"data": percent, "description": escape_markdown(text)}
+            self._client.request("PATCH", "/artifacts/{id}", json=update, path_params={"id": self._artifact})
+            self._sent = latest
 
 
 @contextmanager
