@@ -26,3 +26,12 @@ fn occupied(chain: u32, place: u32) -> f32 { return 1.0; }
 #endif
 
 #include "sampling/spins/" ~ kind ~ ".wgsl"
+#if spin_bits == 8
+
+fn spin_at(chain: u32, place: u32) -> Spin { return spin_of(extractBits(i32(stored(chain, 0u, place)), 0u, 8u)); }
+#elif spin_bits == 32
+
+fn spin_at(chain: u32, place: u32) -> Spin {
+    return Spin({% for plane in range(planes) %}bitcast<f32>(stored(chain, {{ plane }}u, place)), {% endfor %});
+}
+#endif

@@ -18,6 +18,7 @@ from spinsweep.sampling.pooling import pool
 from spinsweep.sampling.record import Record, Stored
 from spinsweep.sampling.registers import Registers
 from spinsweep.sampling.timetable import Timetable
+from spinsweep.sampling.updates.overrelaxation import probed_sweep
 from spinsweep.study.plan import Job
 
 if TYPE_CHECKING:
@@ -118,8 +119,7 @@ class JobRun:
             done = self.sweeps_done = min(stop, timetable.next_event(first))
             if timetable.counts_changes(done):
                 run_sweeps(sweeper, first, done - 1 - first)
-                meter.remember()
-                sweeper.sweep(done - 1, 1)
+                probed_sweep(sweeper, done - 1, meter.remember)
                 meter.count_changes()
             else:
                 run_sweeps(sweeper, first, done - first)

@@ -21,6 +21,7 @@ from spinsweep.sampling.pace import Pace
 from spinsweep.study.plan import folds, make_plan
 from spinsweep.study.points import Point
 from spinsweep.study.schema import Study
+from spinsweep.study.updates import refuse_update
 
 Device = int | str | None
 
@@ -49,6 +50,8 @@ class Sampler:
             raise InputError(f"model: a {type(model).__name__}; give an IsingModel, or use Sampler.from_study")
         if update not in ("heat_bath", "metropolis", "swendsen_wang"):
             raise InputError(f"update: {update!r}; use heat_bath, metropolis or swendsen_wang")
+        if refusal := refuse_update(model, None, update):
+            raise InputError(f"update: {refusal}")
         values = tuple(_checked_betas(betas).tolist())
         self._open(Chains(model, values, _count("replicas", replicas, 1), _count("seed", seed, 0), update), device)
 

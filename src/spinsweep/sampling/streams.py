@@ -14,6 +14,7 @@ class Stream(Enum):
     SWEEP = "sweep"
     SWAP = "swap"
     CLUSTER = "cluster"
+    OVERRELAXATION = "over-relaxation"
     BOND_SIGNS = "disorder: bond signs"
     BOND_STRENGTHS = "disorder: Gaussian bonds"
     FIELDS = "disorder: random fields"

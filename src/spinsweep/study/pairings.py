@@ -7,6 +7,7 @@ from spinsweep.study.faults import Fault
 from spinsweep.study.grids import reciprocal
 from spinsweep.study.limits import MAX_POINTS, MAX_ROWS
 from spinsweep.study.settings import Parameters, SizeSettings, scanned_parameters, size_settings
+from spinsweep.study.updates import refuse_missing_update
 
 if TYPE_CHECKING:
     from spinsweep.study.schema import Study
@@ -73,9 +74,8 @@ def _check_parameters(study: "Study", parameters: Parameters) -> None:
 
 def _check_update(kind: str, size: SizeSettings) -> None:
     sampling = size.sampling
-    if (kind, sampling.update) in (("xy", "heat_bath"), ("clock", "swendsen_wang"), ("blume_capel", "swendsen_wang")):
-        others = "metropolis or swendsen_wang" if kind == "xy" else "heat_bath or metropolis"
-        raise Fault(f"{kind} has no {sampling.update} update; use {others}", *size.key("sampling.update"))
+    if sampling.update and (refusal := refuse_missing_update(kind, sampling.update)):
+        raise Fault(refusal, *size.key("sampling.update"))
     if sampling.overrelaxation and kind not in ("xy", "heisenberg"):
         text = f"{kind} ignores overrelaxation = {sampling.overrelaxation}; remove it, or use xy or heisenberg"
         raise Fault(text, *size.key("sampling.overrelaxation"))

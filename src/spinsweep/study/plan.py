@@ -11,6 +11,7 @@ from spinsweep.model.lattice import Lattice
 from spinsweep.model.spins import spin_format
 from spinsweep.study.points import Point, study_points
 from spinsweep.study.schema import Study
+from spinsweep.study.updates import refuse_update
 
 JOB_BYTES = 128 << 20  # a job's largest buffer: WebGPU's baseline binding, and enough to fill a big card
 JOB_CHAINS = 1 << 18
@@ -98,6 +99,8 @@ def make_plan(study: Study) -> Plan:
                 "not allow; lengthen that side, or make its boundary open",
                 "lattice.sizes",
             )
+        if refusal := refuse_update(point.model, point.disorder, point.sampling.update):
+            raise study.source.error(refusal, "sampling.update")
         jobs.extend(_cut(point, MAX_JOBS - len(jobs)))
     return Plan(study, points, tuple(jobs))
 
@@ -132,7 +135,8 @@ def _chain_bytes(point: Point) -> float:
         shares.append(4 * slots)  # cluster labels
     if disorder:
         shares.append(slots * min(geometry.max_degree, 64) / 8)  # packed bond signs
-        if model.kind != "ising" or disorder.bonds == "gaussian" or disorder.random_field:
+        packed = model.kind == "ising" and point.sampling.update != "swendsen_wang"
+        if not packed or disorder.bonds == "gaussian" or disorder.random_field:
             shares.append(4 * (geometry.bond_count + 2 * slots) / (len(point.betas) * point.sampling.replicas))
     return max(shares)
 

@@ -22,8 +22,7 @@ class Colour:
         self._summing = csr_array((np.ones(len(links), np.int8), (self.rows, links)), (len(self.sites), len(links)))
 
     def by_chain(self, terms: Array) -> Array:
-        """From (sample, item) to (item, chain), or to (item, 1) with one sample."""
-        return np.ascontiguousarray((terms if len(terms) == 1 else terms[self.chains.sample_of]).T)
+        return by_chain(self.chains, terms)
 
     def sum_links(self, values: Array) -> Array:
         """From (link, ...) to (site, ...)."""
@@ -33,3 +32,8 @@ class Colour:
 
 def colours_of(chains: Chains) -> list[Colour]:
     return [Colour(chains, colour) for colour in range(chains.layout.colours)]
+
+
+def by_chain(chains: Chains, terms: Array) -> Array:
+    """From (sample, item) to (item, chain), or to (item, 1) with one sample."""
+    return np.ascontiguousarray((terms if len(terms) == 1 else terms[chains.sample_of]).T)

@@ -77,7 +77,12 @@ class Kind(ABC):
         return rows.reshape(len(rows), -1, self.format.planes) if self.format.bits == 32 else np.asarray(rows)
 
     def start_on_device(self, store: "Store") -> None:
-        store.load(store.spins, self.to_state(self.start()))
+        from spinsweep.sampling.device.local import draw_start
+
+        if self.chains.start == "random":
+            draw_start(store)
+        else:
+            store.load(store.spins, self.to_state(self.start()))
 
     def shader_values(self) -> Mapping[str, object]:
         """Template values for this kind's shaders."""
@@ -99,6 +104,12 @@ class Kind(ABC):
     def is_integer(self) -> bool:
         """Whether every device gives the same spins."""
         return False
+
+    @property
+    def has_gaussian_terms(self) -> bool:
+        """Their draws need log and cos, whose last bits differ between processors."""
+        disorder = self.chains.disorder
+        return bool(disorder and (disorder.bonds == "gaussian" or disorder.random_field))
 
     def conditions(self) -> Conditions:
         betas = np.array(self.chains.betas, np.float64)

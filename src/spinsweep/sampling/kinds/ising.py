@@ -12,6 +12,7 @@ from spinsweep.sampling.gauge import Gauge
 from spinsweep.sampling.kinds.base import Kind
 from spinsweep.sampling.levels import find_levels
 from spinsweep.sampling.streams import Stream
+from spinsweep.sampling.updates.swendsen_wang import Flips
 
 if TYPE_CHECKING:
     from spinsweep.sampling.device.readers import Reader
@@ -23,6 +24,8 @@ class Ising(Kind):
 
     @property
     def is_integer(self) -> bool:
+        if self.chains.update == "swendsen_wang":
+            return not self.has_gaussian_terms
         return find_levels(self.chains) is not None
 
     def vectors(self, spins: Array) -> Array:
@@ -67,14 +70,20 @@ class Ising(Kind):
             draw_start(store)
 
     def host_sweeper(self, spins: Array) -> Sweeper:
+        from spinsweep.sampling.host.clusters import ClusterSweeper
         from spinsweep.sampling.host.two_state import IntegerSweeper, RealSweeper
 
+        if self.chains.update == "swendsen_wang":
+            return ClusterSweeper(self.chains, Flips(), spins)
         levels = find_levels(self.chains)
         return IntegerSweeper(self.chains, spins, levels) if levels else RealSweeper(self.chains, spins)
 
     def device_sweeper(self, store: "Store") -> Sweeper:
+        from spinsweep.sampling.device.clusters import ClusterSweeper
         from spinsweep.sampling.device.packed_sweep import IntegerSweeper, RealSweeper
 
+        if self.chains.update == "swendsen_wang":
+            return ClusterSweeper(store, Flips())
         return IntegerSweeper(store, store.neighbours) if store.neighbours else RealSweeper(store)
 
     def device_readers(self, store: "Store", gauge: Gauge) -> list["Reader"]:

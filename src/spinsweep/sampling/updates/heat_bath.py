@@ -4,7 +4,8 @@ from decimal import Decimal
 
 import numpy as np
 
-from spinsweep.sampling.arrays import Array
+from spinsweep.sampling.arrays import Array, Integers
+from spinsweep.sampling.surroundings import NO_FIELD, Surroundings, around, dot, fraction, unit
 
 NEVER = 60  # exp(-60) is far below every threshold's resolution
 
@@ -18,3 +19,26 @@ def two_state(spins: Array, gap: Array, uniform: Array) -> Array:
     """The rare outcome takes the small numbers, where float32 is finest."""
     favoured = np.where(gap < 0, -1, 1)
     return np.where(uniform * (1 + np.exp(np.minimum(np.abs(gap), NEVER))) < 1, -favoured, favoured)
+
+
+def cumulative(weights: Integers) -> Integers:
+    """Running sums over the first axis. Weights keep all their bits unless the total might not fit a word."""
+    shift = (len(weights) - 1).bit_length()
+    fits = (weights >> shift).sum(axis=0) < 2 ** (32 - shift) - len(weights)
+    return np.cumsum(np.where(fits, weights, weights >> shift), axis=0)
+
+
+def discrete(near: Surroundings, values: Array, spins: Array, random: Array) -> Array:
+    gains = np.array([near.gains(value) for value in values])
+    sums = cumulative(near.weights(gains.max(axis=0) - gains))
+    return np.asarray(values[(sums <= (random >> 1) * sums[-1] >> 31).sum(axis=0)])
+
+
+def vector(near: Surroundings, spins: Array, random: Array) -> Array:
+    """On the sphere. The draw leaves out any anisotropy, which a Metropolis choice then makes up for."""
+    fields = near.local_fields()
+    squares = dot(fields, fields)
+    axes = unit(np.where(squares[..., None] < NO_FIELD, [0.0, 0.0, 1.0], fields))
+    x = np.maximum(near.betas * np.sqrt(squares), 1e-30)
+    drops = -np.log1p(fraction(random[..., 0]) * np.expm1(-2 * x)) / x
+    return near.accepted(spins, unit(around(axes, drops, random[..., 1])), 0.0, random[..., 2])

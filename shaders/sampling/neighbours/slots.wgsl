@@ -1,0 +1,40 @@
+// The links of one slot, for spins of more than one bit: by formula on a clean torus, or else from the sparse table.
+// Couplings and fields are scaled as in rates.wgsl.
+#include "sampling/rates.wgsl"
+#if by_formula
+
+const HALF = {{ slots // 2 }}u;  // each colour is an array of half rows
+const ROW = {{ torus[-1] // 2 }}u;
+
+fn first_link(slot: u32) -> u32 { return 0u; }
+fn end_link(slot: u32) -> u32 { return {{ 2 * torus | length }}u; }
+fn link_coupling(k: u32, chain: u32) -> f32 { return rates.coupling; }
+fn site_field(slot: u32, chain: u32) -> f32 { return rates.field; }
+
+fn linked_slot(slot: u32, k: u32) -> u32 {
+    var parity = u32(slot >= HALF);
+    let own = slot - parity * HALF;
+    let facing = own + HALF - parity * HALF;
+#for side in torus[:-1]
+#set stride = strides[loop.index0]
+    {
+        let coordinate = own / {{ stride }}u{{ "" if loop.first else " % " ~ side ~ "u" }};
+        parity ^= coordinate;
+        if k == {{ 2 * loop.index0 }}u { return facing + select({{ stride }}u, {{ 2 ** 32 - (side - 1) * stride }}u, coordinate == {{ side - 1 }}u); }
+        if k == {{ 2 * loop.index0 + 1 }}u { return facing - select({{ stride }}u, {{ 2 ** 32 - (side - 1) * stride }}u, coordinate == 0u); }
+    }
+#endfor
+    // On the last axis, one link stays in its pair of sites and one leaves it.
+    if k % 2u == 0u { return facing; }
+    let x = own % ROW;
+    return facing - x + (x + select(ROW - 1u, 1u, (parity & 1u) == 1u)) % ROW;
+}
+#else
+#include "sampling/neighbours/sparse.wgsl"
+
+fn first_link(slot: u32) -> u32 { return link_starts[slot]; }
+fn end_link(slot: u32) -> u32 { return link_starts[slot + 1u]; }
+fn link_coupling(k: u32, chain: u32) -> f32 { return rates.scale * coupling_of(links[k], {{ "sample_of(chain)" if disordered else "0u" }}); }
+fn site_field(slot: u32, chain: u32) -> f32 { return rates.scale * field_at(slot, {{ "sample_of(chain)" if disordered else "0u" }}); }
+fn linked_slot(slot: u32, k: u32) -> u32 { return links[k].x; }
+#endif

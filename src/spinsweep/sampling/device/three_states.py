@@ -1,0 +1,49 @@
+"""A fast path of the heat bath, with the same bits: up to three states, and all sites and bonds alike."""
+
+from itertools import combinations_with_replacement
+
+import numpy as np
+
+from spinsweep.sampling.arrays import Array
+from spinsweep.sampling.chains import Chains, Conditions
+from spinsweep.sampling.device.local import LocalSweeper
+from spinsweep.sampling.device.store import Store
+from spinsweep.sampling.updates.heat_bath import cumulative
+
+MAX_DEGREE = 15  # so that a class fits a byte
+
+
+def all_sites_alike(chains: Chains) -> bool:
+    model, geometry = chains.model, chains.model.geometry
+    if chains.disorder or not 0 < geometry.max_degree <= MAX_DEGREE:
+        return False
+    if chains.layout.torus:
+        return True
+    regular = 2 * geometry.bond_count == geometry.max_degree * model.sites
+    return regular and geometry.fields is None and not np.ptp(model.couplings)
+
+
+class TableSweeper(LocalSweeper):
+    def __init__(self, store: Store, values: Array) -> None:
+        chains, model, kind = store.chains, store.chains.model, store.kind
+        self.store, self.values, radix = store, values, model.geometry.max_degree + 1
+        self.coupling = model.coupling[0] if store.layout.torus else model.couplings[0]
+        neighbours = np.array(list(combinations_with_replacement(values, radix - 1)), np.int64)
+        self.classes = ((neighbours & 1) + radix * (neighbours >> 1 & 1)).sum(axis=1)
+        self.pairs = kind.pair(values[:, None, None], neighbours.astype(np.int8))  # (value, neighbourhood, link)
+        self.table = np.zeros((chains.temperatures, radix**2, 2), np.uint32)
+        self.thresholds = store.buffer(self.table.nbytes)
+        rows = store.upload((np.arange(4 * chains.words) % chains.temperatures * radix**2).astype(np.uint32))
+        super().__init__(store, "three_states", values={"radix": radix}, rows=rows, thresholds=self.thresholds)
+
+    def configure(self, conditions: Conditions) -> None:
+        super().configure(conditions)
+        kind, rates, values = self.store.kind, self.rates, self.values[:, None]
+        gains = (rates.scaled(self.coupling) * self.pairs).astype(np.int64).sum(axis=-1)
+        gains += (rates.scaled(conditions.field) * kind.along(values)).astype(np.int64)
+        if (anisotropy := kind.anisotropy(values)) is not None:
+            gains -= (rates.scaled(kind.model.anisotropy) * anisotropy).astype(np.int64)
+        sums = cumulative(rates.weights((gains.max(axis=0) - gains)[..., None], np.arange(len(self.table))))
+        # The least 31-bit number r for which r × total >> 31 reaches each sum.
+        self.table[:, self.classes] = (-(-(sums[:2] << 31) // sums[-1])).T
+        self.store.write(self.thresholds, self.table)

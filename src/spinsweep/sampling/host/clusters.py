@@ -1,0 +1,58 @@
+"""Swendsen-Wang in NumPy."""
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from spinsweep.gpu.philox import philox
+from spinsweep.sampling.arrays import Array, Integers
+from spinsweep.sampling.chains import Chains, Conditions
+from spinsweep.sampling.host.colours import by_chain
+from spinsweep.sampling.rates import Rates, energy_bound
+from spinsweep.sampling.streams import Key, Stream
+from spinsweep.sampling.updates.swendsen_wang import BONDS, CLUSTERS, FIELDS, MIRRORS, Flips
+
+
+class ClusterSweeper:
+    def __init__(self, chains: Chains, style: Flips, spins: Array) -> None:
+        self.chains, self.style, self.spins = chains, style, spins
+        self.bonds, self.bound = chains.model.geometry.bonds, energy_bound(chains)
+
+    def configure(self, conditions: Conditions) -> None:
+        self.rates, terms = Rates(conditions, self.bound), self.chains.terms
+        self.couplings = by_chain(self.chains, self.rates.scaled(terms.couplings))
+        self.fields = by_chain(self.chains, self.rates.scaled(terms.fields + conditions.field))
+
+    def sweep(self, first: int, count: int) -> None:
+        key, style, spins = self.chains.key(Stream.CLUSTER, first), self.style, self.spins
+        for step in np.arange(first, first + count).astype(np.uint32).tolist():
+            mirrors = style.mirrors(philox(0, np.arange(self.chains.count), step, MIRRORS, key))
+            projections = style.projections(spins, mirrors)
+            gaps = self.couplings * style.bond_gaps(projections[self.bonds.first], projections[self.bonds.second])
+            roots = self._roots(self._holds(gaps, step, BONDS, key))
+            pinned = np.zeros(roots.size, bool)
+            if self.fields.any():
+                gaps = self.fields * style.field_gaps(projections, mirrors)
+                pinned[roots[self._holds(gaps, step, FIELDS, key)]] = True
+            random = self._random(len(spins), step, CLUSTERS, key).ravel()
+            spins[...] = style.renewed(spins, mirrors, random[roots], pinned[roots])
+
+    def _random(self, items: int, step: int, block: int, key: Key) -> Array:
+        words = np.arange(-(-self.chains.count // 4))
+        random = philox(np.arange(items)[:, None], words, step, block, key)
+        return random.reshape(items, 4 * len(words))[:, : self.chains.count]
+
+    def _holds(self, gaps: Array, step: int, block: int, key: Key) -> Array:
+        weights = self.rates.weights(gaps.astype(np.int32), self.chains.temperature_of)
+        return np.asarray(self._random(len(gaps), step, block, key) // 2 >= weights)
+
+    def _roots(self, held: Array) -> Integers:
+        """For each (site, chain), the flat index of its cluster's smallest site."""
+        sites, count = self.spins.shape[:2]
+        bond, chain = np.nonzero(held)
+        ends = tuple(side[bond].astype(np.int64) * count + chain for side in (self.bonds.first, self.bonds.second))
+        graph = coo_array((np.ones(len(bond)), ends), (sites * count,) * 2)
+        clusters, labels = connected_components(graph, directed=False)
+        smallest = np.full(clusters, sites * count)
+        np.minimum.at(smallest, labels, np.arange(sites * count))
+        return np.asarray(smallest[labels].reshape(sites, count))

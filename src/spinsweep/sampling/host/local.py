@@ -1,0 +1,41 @@
+"""Local updates of spins of more than one bit in NumPy."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from spinsweep.gpu.philox import philox
+from spinsweep.sampling.arrays import Array
+from spinsweep.sampling.chains import Chains, Conditions
+from spinsweep.sampling.host.colours import colours_of
+from spinsweep.sampling.kinds.base import Kind
+from spinsweep.sampling.rates import Rates, energy_bound
+from spinsweep.sampling.streams import Key, Stream
+from spinsweep.sampling.surroundings import Surroundings
+
+Rule = Callable[[Surroundings, Array, Array], Array]  # from the old spins and their random numbers to the new
+
+
+def draw(chains: Chains, slots: Array, step: int, key: Key) -> Array:
+    """(slot, chain). Counter (slot, word, step, 0) gives one number to each of four lanes, or four to a vector."""
+    random = philox(slots[:, None], np.arange(chains.words), step, 0, key)
+    return random if chains.lanes == 1 else random.reshape(len(slots), -1)[:, : chains.count]
+
+
+class LocalSweeper:
+    def __init__(self, kind: Kind, spins: Array, rule: Rule, stream: Stream = Stream.SWEEP) -> None:
+        self.kind, self.chains, self.spins, self.rule, self.stream = kind, kind.chains, spins, rule, stream
+        self.colours, self.bound = colours_of(self.chains), energy_bound(self.chains)
+
+    def configure(self, conditions: Conditions) -> None:
+        self.rates, terms = Rates(conditions, self.bound), self.chains.terms
+        couplings, fields = self.rates.scaled(terms.couplings), self.rates.scaled(terms.fields + conditions.field)
+        self.terms = [(c.by_chain(couplings[:, c.bonds]), c.by_chain(fields[:, c.sites])) for c in self.colours]
+
+    def sweep(self, first: int, count: int) -> None:
+        key, spins, slots = self.chains.key(self.stream, first), self.spins, self.chains.layout.slot_of_site
+        for step in np.arange(first, first + count).astype(np.uint32).tolist():
+            for colour, (couplings, fields) in zip(self.colours, self.terms, strict=True):
+                near = Surroundings(self.kind, colour, self.rates, couplings, fields, spins[colour.neighbours])
+                random = draw(self.chains, slots[colour.sites], step, key)
+                spins[colour.sites] = self.rule(near, spins[colour.sites], random)

@@ -1,0 +1,50 @@
+"""Potts spins: one of q states. The vector of a state is its one-hot vector less the mean, scaled to length 1."""
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from spinsweep.sampling.arrays import Array
+from spinsweep.sampling.engine import Sweeper
+from spinsweep.sampling.kinds.discrete import Discrete
+from spinsweep.sampling.updates.swendsen_wang import States
+
+if TYPE_CHECKING:
+    from spinsweep.sampling.device.store import Store
+
+
+class Potts(Discrete):
+    @property
+    def skips(self) -> bool:
+        return len(self.values) > 1.5 * (self.model.geometry.max_degree + 1)  # a step that skips costs more
+
+    def vectors(self, spins: Array) -> Array:
+        q = len(self.values)
+        return np.asarray(((q * np.eye(q) - 1) / math.sqrt(q * (q - 1)))[spins])
+
+    def pair(self, a: Array, b: Array) -> Array:
+        return np.asarray(a == b).view(np.int8)
+
+    def along(self, spins: Array) -> Array:
+        return np.asarray(spins == 0).view(np.int8)
+
+    def magnetization(self, spins: Array) -> Array:
+        return np.where(spins == 0, 1.0, -1 / (len(self.values) - 1))
+
+    def host_sweeper(self, spins: Array) -> Sweeper:
+        from spinsweep.sampling.host.clusters import ClusterSweeper
+
+        if self.chains.update == "swendsen_wang":
+            return ClusterSweeper(self.chains, States(len(self.values)), spins)
+        return super().host_sweeper(spins)
+
+    def device_sweeper(self, store: "Store") -> Sweeper:
+        from spinsweep.sampling.device.clusters import ClusterSweeper
+
+        if self.chains.update == "swendsen_wang":
+            return ClusterSweeper(store, States(len(self.values)))
+        return super().device_sweeper(store)
+
+
+KIND = Potts

@@ -1,0 +1,117 @@
+"""The shaders of every kind of spin against the NumPy engine: bit for bit where promised, else up to rounding."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from running import assert_same_records, jobs_of, run_job
+
+from spinsweep import gpu
+from spinsweep.sampling.chains import Chains
+from spinsweep.sampling.device import driver, three_states
+from spinsweep.sampling.kinds import kind_of
+from spinsweep.sampling.pooling import pool
+
+
+def job_of(model, lattice, size, sampling=None, boundary="periodic", **rest):
+    (job,) = jobs_of(
+        model=model,
+        lattice={"kind": lattice, "sizes": [size], "boundary": boundary},
+        sampling={"warmup": 4, "sweeps": 6, "measure_every": 3, "replicas": 3, **(sampling or {})},
+        **{"temperatures": [1e-9, 0.3, 0.9, 1.0, 5.0], **rest},
+    )
+    return job
+
+
+def potts(q, **rest):
+    return {"kind": "potts", "q": q, **rest}
+
+
+CAPEL = {"kind": "blume_capel", "anisotropy": 0.7, "field": -0.2}
+METROPOLIS, TEMPERING = {"update": "metropolis"}, {"tempering_every": 1, "anneal_from": 3.0}
+GLASS = {"bonds": "bimodal", "vacancies": 0.1, "samples": 3}
+ROUGH = {"bonds": "gaussian", "random_field": 0.5, "vacancies": 0.1, "samples": 3}
+NO_SPECTRA = {"measure": {"structure_factor": False}}
+INTEGER = {
+    "potts on a torus": lambda: job_of(potts(3, field=0.3), "cubic", [2, 4, 8], TEMPERING),
+    "two states": lambda: job_of(potts(2, coupling=-1), "triangular", 5, **NO_SPECTRA),
+    "two states by metropolis": lambda: job_of(potts(2, coupling=-1), "triangular", 5, METROPOLIS, **NO_SPECTRA),
+    "potts glass": lambda: job_of(potts(4, coupling=[1, -0.6]), "kagome", 3, TEMPERING, disorder=GLASS),
+    "many states": lambda: job_of(potts(128, field=-0.4), "square", 5, boundary="open", **NO_SPECTRA),
+    "many states that repel": lambda: job_of(potts(128, coupling=-1, field=1), "square", 5, **NO_SPECTRA),
+    "many states by metropolis": lambda: job_of(potts(128), "square", 5, METROPOLIS, **NO_SPECTRA),
+    "blume-capel on a torus": lambda: job_of(CAPEL, "square", [6, 16], TEMPERING | {"start": "ordered"}),
+    "blume-capel glass": lambda: job_of(CAPEL, "square", 5, TEMPERING, disorder=GLASS),
+    "blume-capel by metropolis": lambda: job_of(CAPEL, "square", 5, METROPOLIS, disorder=GLASS),
+}
+XY, HEISENBERG = {"kind": "xy", "field": 0.2}, {"kind": "heisenberg", "field": 0.2, "anisotropy": -0.5}
+WARM = {"temperatures": [0.3, 0.9, 1.0, 5.0]}
+SHORT = {"warmup": 0, "sweeps": 2, "measure_every": 1, "tempering_every": 1}
+REAL = {
+    "clock": lambda: job_of({"kind": "clock", "q": 7, "field": 0.2}, "square", 5, SHORT, disorder=ROUGH, **WARM),
+    "xy": lambda: job_of(XY, "honeycomb", 3, SHORT | {"overrelaxation": 1}, disorder=ROUGH, **WARM),
+    "xy on a torus": lambda: job_of(XY, "cubic", [2, 4, 8], SHORT, **WARM),
+    "heisenberg": lambda: job_of(HEISENBERG, "square", 5, SHORT | {"overrelaxation": 1}, disorder=ROUGH, **WARM),
+    "heisenberg by metropolis": lambda: job_of(HEISENBERG, "square", 5, SHORT | METROPOLIS, disorder=ROUGH, **WARM),
+}
+
+
+def assert_close_measurements(job, device, host, tolerance):
+    a, b = pool([job], [device]), pool([job], [host])
+    assert a.moments == b.moments
+    np.testing.assert_allclose(a.bins, b.bins, atol=tolerance, rtol=tolerance)
+    np.testing.assert_allclose(a.min_energy, b.min_energy, atol=tolerance * a.sites)
+    if "spectra" in host:
+        np.testing.assert_allclose(device["spectra"], host["spectra"], atol=tolerance * host["spectra"].max())
+
+
+@pytest.mark.parametrize("name", INTEGER)
+def test_integer_models_give_the_same_spins(context, name):
+    job = INTEGER[name]()
+    device, host = run_job(job, context), run_job(job, None)
+    assert kind_of(Chains.of(job)).is_integer
+    for array in ("state", "lowest", "lowest_states", "lowest_energies", "changed", "swaps", "heading"):
+        np.testing.assert_array_equal(device[array], host[array], err_msg=array)
+    assert_close_measurements(job, device, host, 1e-4)
+
+
+@pytest.mark.parametrize("name", REAL)
+def test_real_models_differ_by_rounding(context, name):
+    job = REAL[name]()
+    device, host = run_job(job, context), run_job(job, None)
+    assert not kind_of(Chains.of(job)).is_integer
+    np.testing.assert_allclose(device["state"], host["state"], atol=2e-3)
+    np.testing.assert_array_equal(device["swaps"], host["swaps"])
+    assert_close_measurements(job, device, host, 2e-4)
+
+
+@pytest.mark.parametrize("name", ["potts on a torus", "blume-capel on a torus"])
+def test_fast_paths_and_optional_features_change_nothing(context, name, monkeypatch):
+    job = INTEGER[name]()
+    expected = run_job(job, context)
+    monkeypatch.setattr(driver, "MAX_RESIDENT_SWEEPS", 0)
+    assert_same_records(run_job(job, context), expected)
+    monkeypatch.setattr(three_states, "MAX_DEGREE", 0)
+    assert_same_records(run_job(job, context), expected)
+
+
+def test_the_kernel_with_most_buffers_runs_at_the_baseline(context):
+    job = INTEGER["blume-capel glass"]()
+    baseline = gpu.get_context(context.adapter, baseline=True)
+    np.testing.assert_array_equal(run_job(job, baseline)["state"], run_job(job, None)["state"])
+
+
+@pytest.mark.parametrize(
+    "make", [INTEGER["potts glass"], REAL["xy"], REAL["heisenberg"]], ids=["potts", "xy", "sphere"]
+)
+@pytest.mark.parametrize("engine", ["device", "numpy"])
+def test_a_record_carries_on_to_the_same_spins(request, make, engine):
+    context = request.getfixturevalue("context") if engine == "device" else None
+    job = make()
+
+    def lasting(sweeps):
+        return replace(job, point=replace(job.point, sampling=replace(job.point.sampling, warmup=8, sweeps=sweeps)))
+
+    whole, resumed = run_job(lasting(12), context), run_job(lasting(12), context, run_job(lasting(6), context))
+    for array in ("state", "widths", "chain_totals", "lowest_states", "changed", "swaps"):
+        np.testing.assert_array_equal(resumed[array], whole[array], err_msg=array)
