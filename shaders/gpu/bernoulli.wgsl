@@ -14,8 +14,8 @@ fn draw_start() -> Draw {
 // Call for planes 0 to 7, least significant first. `threshold` has each lane's bit 32 + plane.
 fn draw_plane(draw: Draw, address: vec3u, key: vec2u, plane: u32, threshold: vec4u) -> Draw {
     let random = philox(vec4u(address, plane), key);
-    let same = ~(random ^ threshold);
-    return Draw((~random & threshold) | (same & draw.below), draw.equal & same);
+    let differ = random ^ threshold;
+    return Draw((differ & ~random) | (~differ & draw.below), draw.equal & ~differ);
 }
 
 // The low bits of one lane in each of the four words, for lanes still equal after plane 7.

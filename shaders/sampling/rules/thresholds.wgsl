@@ -1,6 +1,6 @@
 // Any local update of two-state spins on the integer path, for a quad. See levels.py.
 // Each lane's class is counted in bit planes; the spin ends up down if its own random number is below
-// the class's threshold.
+// the class's threshold, or up if the class is mirrored.
 #include "gpu/bernoulli.wgsl"
 #include "sampling/neighbours/packed.wgsl"
 
@@ -45,20 +45,20 @@ fn lanes_in_class(digits: Digits, index: u32) -> vec4u {
     return lanes;
 }
 
-// Each lane's threshold is `mirrored` XOR these planes.
+// Each lane's threshold, as planes, and the lanes whose outcome is reversed.
 struct Thresholds { planes: array<vec4u, 8>, mirrored: vec4u }
 
 fn add_class(sum: Thresholds, digits: Digits, row: u32, index: u32) -> Thresholds {
     var result = sum;
     var lanes = lanes_in_class(digits, index);
 #if symmetric
-    // Without a field, the class of the reversed spins has the complement as its threshold.
     let mirror = lanes_in_class(digits, CLASSES - 1u - index);
     result.mirrored |= mirror;
     lanes |= mirror;
 #endif
+    let top = array(top_planes[2u * (row + index)], top_planes[2u * (row + index) + 1u]);
 #for plane in range(8)
-    result.planes[{{ plane }}] ^= lanes & vec4u(top_planes[2u * (row + index) + {{ plane // 4 }}u].{{ "xyzw"[plane % 4] }});
+    result.planes[{{ plane }}] ^= lanes & top[{{ plane // 4 }}].{{ "xyzw"[plane % 4] * 4 }};
 #endfor
     return result;
 }
@@ -79,22 +79,23 @@ fn update(word: u32, quad: u32, step: u32, key: vec2u) {
     thresholds.planes[7] ^= lanes_in_class(digits, CLASSES / 2u);  // no field at all: one half
 #endif
 
-    let address = vec3u(quad, word, step);
+    // In this order of the counter, Philox's first three rounds are shared by all blocks or by all invocations.
+    let address = vec3u(step, word * job.quads + quad, 0u);
     var draw = draw_start();
 #for plane in range(8)
-    draw = draw_plane(draw, address, key, {{ plane }}u, thresholds.planes[{{ plane }}] ^ thresholds.mirrored);
+    draw = draw_plane(draw, address, key, {{ plane }}u, thresholds.planes[{{ plane }}]);
 #endfor
 
-    for (var tied = draw.equal.x | draw.equal.y | draw.equal.z | draw.equal.w; tied != 0u;) {
-        let lane = firstLeadingBit(tied);
-        let bit = 1u << lane;
-        var entry = vec4u(32u * row + lane);
+    // One lane in 256 is still tied. The k-th of each word, from the lowest, takes that word's part of block 8 + k.
+    for (var rank = 0u; (draw.equal.x | draw.equal.y | draw.equal.z | draw.equal.w) != 0u; rank++) {
+        let bit = draw.equal & (vec4u(0u) - draw.equal);
+        var entry = 32u * row + firstLeadingBit(bit | vec4u(1u));
 #for place, base, bit in class_bits
-        entry += select(vec4u(0u), vec4u({{ 32 * place * 2 ** bit }}u), (digits[{{ loop.index0 }}] & vec4u(bit)) != vec4u(0u));
+        entry = select(entry, entry + {{ 32 * place * 2 ** bit }}u, (digits[{{ loop.index0 }}] & bit) != vec4u(0u));
 #endfor
         let limit = vec4u(low_bits[entry.x], low_bits[entry.y], low_bits[entry.z], low_bits[entry.w]);
-        draw.below |= draw.equal & select(vec4u(0u), vec4u(bit), draw_low_bits(address, key, lane) < limit);
-        tied ^= bit;
+        draw.below = select(draw.below, draw.below | bit, draw_low_bits(address, key, rank) < limit);
+        draw.equal ^= bit;
     }
-    store_quad(word, quad, draw.below);
+    store_quad(word, quad, draw.below ^ thresholds.mirrored);
 }

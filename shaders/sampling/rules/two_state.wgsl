@@ -2,6 +2,7 @@
 #include "gpu/philox.wgsl"
 #include "sampling/neighbours/sparse.wgsl"
 
+// Here field_at gives the local field with all neighbours up.
 var<storage, read> rates: array<vec4f>;  // [pattern][lane]: 2β/ln 2
 
 alias Fields = array<vec4f, 8>;
@@ -18,26 +19,27 @@ fn add_where(fields: Fields, lanes: u32, value: f32) -> Fields {
     return sums;
 }
 
-// Adds the local field to the lanes of one sample: that of all neighbours up, less twice those that are down.
-fn add_sample(fields: Fields, word: u32, slot: u32, sample: u32, lanes: u32) -> Fields {
+// The local field is that of all neighbours up, less twice the couplings to those that are down.
+fn subtract_down(fields: Fields, word: u32, slot: u32, sample: u32, lanes: u32) -> Fields {
     var sums = fields;
-    var all_up = field_at(slot, sample);
     let end = link_starts[slot + 1u];
     for (var k = link_starts[slot]; k < end; k++) {
-        let coupling = coupling_of(links[k], sample);
-        all_up += coupling;
-        sums = add_where(sums, load_slot(word, links[k].x) & lanes, -2.0 * coupling);
+        let link = links[k];
+        sums = add_where(sums, load_slot(word, link.x) & lanes, -2.0 * coupling_of(link, sample));
     }
-    return add_where(sums, lanes, all_up);
+    return sums;
 }
 
-// Whether each spin ends up down, for gap = β(E_down - E_up)/ln 2.
-fn is_down(was_down: vec4<bool>, gap: vec4f, chance: vec4f) -> vec4<bool> {
+// The sign bits say which spins differ from `old`, which is all up for the heat bath.
+// gap = β(E_down - E_up)/ln 2, and chance is uniform below 2^32.
+fn decide(old: u32, block: u32, gap: vec4f, chance: vec4f) -> vec4u {
 #if update == "heat_bath"
     // The rare outcome takes the small numbers, where float32 is finest.
-    return (gap < vec4f(0.0)) != (fma(chance, exp2(min(abs(gap), vec4f(80.0))), chance) < vec4f(1.0));
+    let rare = fma(chance, exp2(min(abs(gap), vec4f(80.0))), chance - 0x1p32f);
+    return bitcast<vec4u>(rare) ^ bitcast<vec4u>(gap);
 #else
-    return was_down != (chance < {{ damping }} * exp2(min(select(-gap, gap, was_down), vec4f(0.0))));
+    let gain = min(select(-gap, gap, is_set(old, block)), vec4f(0.0));
+    return bitcast<vec4u>(fma(exp2(gain), vec4f(-{{ damping }} * 0x1p32f), chance));
 #endif
 }
 
@@ -48,20 +50,24 @@ fn update(word: u32, slot: u32, step: u32, key: vec2u) {
     for (var sample = sample_of(32u * word); sample <= sample_of(32u * word + 31u); sample++) {
         let first = max(sample * size, 32u * word) - 32u * word;
         let end = min((sample + 1u) * size - 32u * word, 32u);
-        fields = add_sample(fields, word, slot, sample, (NONE >> (32u - end + first)) << first);
+        let lanes = (NONE >> (32u - end + first)) << first;
+        fields = subtract_down(add_where(fields, lanes, field_at(slot, sample)), word, slot, sample, lanes);
     }
 #else
-    let fields = add_sample(Fields(), word, slot, 0u, NONE);
+    let up = vec4f(field_at(slot, 0u));
+    let fields = subtract_down(Fields(up, up, up, up, up, up, up, up), word, slot, 0u, NONE);
 #endif
-    let old = load_slot(word, slot);
+    let old = {{ "0u" if update == "heat_bath" else "load_slot(word, slot)" }};
     let row = 8u * (word % job.patterns);
-    var down = vec4u(0u);
-#for block in range(8)
+    var flips = 0u;
+#for block in range(8) | reverse
     {
-        let chance = (vec4f(philox(vec4u(slot, word, step, {{ block }}u), key)) + 0.5) * 0x1p-32f;
-        let chosen = is_down(is_set(old, {{ block }}u), rates[row + {{ block }}u] * fields[{{ block }}], chance);
-        down |= select(vec4u(0u), vec4u(1u, 2u, 4u, 8u) << vec4u({{ 4 * block }}u), chosen);
+        let chance = vec4f(philox(vec4u(step, word * job.slots + slot, 0u, {{ block }}u), key));
+        let signs = decide(old, {{ block }}u, rates[row + {{ block }}u] * fields[{{ block }}], chance);
+#for part in "wzyx"
+        flips = (flips << 1u) | (signs.{{ part }} >> 31u);
+#endfor
     }
 #endfor
-    store_slot(word, slot, down.x | down.y | down.z | down.w);
+    store_slot(word, slot, old ^ flips);
 }

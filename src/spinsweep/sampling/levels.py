@@ -51,11 +51,11 @@ class Levels:
         return [math.prod(shell.digits for shell in self.shells[:k]) for k in range(len(self.shells))]
 
     def is_symmetric(self, conditions: Conditions) -> bool:
-        """Whether reversing every spin gives a class whose threshold is the complement, bit for bit."""
+        """Whether the upper half of the classes mirrors the lower: the same threshold, for the opposite outcome."""
         return conditions.field == 0 and all(shell.coupling for shell in self.shells)
 
     def thresholds(self, conditions: Conditions, chance_down: Callable[[Decimal], list[Decimal]]) -> Integers:
-        """(temperature, class): a spin ends up down if its 40-bit number is below this.
+        """(temperature, class): a spin ends up down, or up if mirrored, when its 40-bit number is below this.
 
         `chance_down(βΔE)`, with ΔE = E(down) - E(up), gives one chance, or one for each present state of the
         spin; class = level + count × that state.
@@ -72,7 +72,7 @@ class Levels:
         table = np.array(scaled, np.int64).transpose(0, 2, 1).reshape(len(scaled), -1)
         if self.is_symmetric(conditions):
             half = table.shape[1] // 2
-            table[:, table.shape[1] - half :] = full - table[:, :half][:, ::-1]
+            table[:, table.shape[1] - half :] = table[:, :half][:, ::-1]
         return table
 
 

@@ -107,7 +107,10 @@ def _expected_energy(case: Case, small: bool) -> tuple[float, float]:
 
 def _coldest_energy(data: PointData) -> tuple[float, float]:
     values = summarise(data).values
-    return float(values["energy"][0]), float(values["energy_error"][0])
+    error = float(values["energy_error"][0])
+    if math.isnan(error):  # a lone chain's few measurements: their own spread is an upper bound
+        error = float(data.series[:, :, 0, 0].std(ddof=1))
+    return float(values["energy"][0]), error
 
 
 def _run_command(study: dict[str, Any], context: "Context | None") -> tuple[float, float, float]:

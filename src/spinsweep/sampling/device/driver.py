@@ -8,12 +8,12 @@ import numpy as np
 from spinsweep.errors import InputError
 from spinsweep.gpu.buffers import Buffer, ceil_div
 from spinsweep.gpu.context import Context
-from spinsweep.sampling.device.store import NONE, Store, groups_for
+from spinsweep.sampling.device.store import GROUP, NONE, Store, groups_for
 from spinsweep.sampling.streams import Stream
 
 LOOP_LIMIT = 50_000  # llvmpipe silently ends an invocation's loops after about 65,535 iterations in all
 MAX_RESIDENT_SWEEPS = 256
-GROUP_SIZES = (128, 512)  # the least and the most, for the resident driver
+MANY_WORDS = 256  # from here a card has a resident workgroup for each of its units, and smaller ones do better
 
 
 def power_of_two(at_least: int) -> int:
@@ -50,7 +50,7 @@ class Driver:
         values = {**values, "rule": f"sampling/rules/{rule}.wgsl", "by_quads": by_quads, "access": "read_write"}
 
         widest = power_of_two(max(units for _, units in self.colours))
-        size = min(max(widest, GROUP_SIZES[0]), GROUP_SIZES[1], context.max_workgroup_size)
+        size = min(max(widest, GROUP), 256 if store.chains.words >= MANY_WORDS else 512, context.max_workgroup_size)
         pack = max(1, size // widest)
         held, room = (
             pack * starts[-1] * store.kind.format.planes,

@@ -55,7 +55,7 @@ class IntegerSweeper:
 class RealSweeper:
     def __init__(self, store: Store) -> None:
         self.store, chains = store, store.chains
-        self.neighbours = SparseNeighbours(store)
+        self.neighbours = SparseNeighbours(store, with_couplings=True)
         self.rates = store.buffer(4 * 32 * store.patterns)
         samples_in_word = min(len(chains.samples), 2 + 30 // (chains.replicas * chains.temperatures))
         self.sweep = Driver(

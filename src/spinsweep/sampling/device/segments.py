@@ -14,8 +14,6 @@ from spinsweep.sampling.arrays import Array, Integers
 from spinsweep.sampling.device.store import NONE
 from spinsweep.sampling.gauge import Gauge, Wave
 
-SEGMENT = 64
-
 
 class Slabs(NamedTuple):
     """A pass on a torus: each of the slabs across an axis has `size` sites of a colour, in `parts` segments."""
@@ -42,14 +40,15 @@ class Segments:
         return round_up(int(self.sizes.max()), 4)
 
 
-def cut_sites(gauge: Gauge, waves: list[Wave]) -> Segments:
+def cut_sites(gauge: Gauge, waves: list[Wave], most: int) -> Segments:
+    """Into segments of at most so many sites, a multiple of 4."""
     axes = sorted({wave.axis for wave in waves if wave.axis is not None}) or [0]
     passes = {axis: np.array([(axes[0] if w.axis is None else w.axis) == axis for w in waves]) for axis in axes}
     plain = all(not any(q for k, q in enumerate(wave.vector) if k != wave.axis) for wave in waves)
-    return (_by_formula if gauge.chains.layout.torus and plain else _by_table)(gauge, waves, passes)
+    return (_by_formula if gauge.chains.layout.torus and plain else _by_table)(gauge, waves, passes, most)
 
 
-def _by_formula(gauge: Gauge, waves: list[Wave], passes: dict[int, Array]) -> Segments:
+def _by_formula(gauge: Gauge, waves: list[Wave], passes: dict[int, Array], most: int) -> Segments:
     torus, strips = gauge.chains.layout.torus, 32 if gauge.chains.folded else 1
     assert torus
     slabs: list[Slabs] = []
@@ -58,7 +57,7 @@ def _by_formula(gauge: Gauge, waves: list[Wave], passes: dict[int, Array]) -> Se
     for axis, included in passes.items():
         side = torus[axis]
         size = math.prod(torus) // (2 * side)
-        parts, start = ceil_div(size, SEGMENT), slabs[-1].end if slabs else 0
+        parts, start = ceil_div(size, most), slabs[-1].end if slabs else 0
         slabs.append(Slabs(axis, side, size, parts, math.prod(torus[axis + 1 :]) // 2, start, start + 2 * side * parts))
         if axis == len(torus) - 1:  # in either order, neighbouring invocations read neighbouring words
             part, colour, x = np.indices((parts, 2, side)).reshape(3, -1)
@@ -75,7 +74,7 @@ def _by_formula(gauge: Gauge, waves: list[Wave], passes: dict[int, Array]) -> Se
     return Segments(np.concatenate(rows), np.concatenate(sizes), np.concatenate(weights), tuple(slabs))
 
 
-def _by_table(gauge: Gauge, waves: list[Wave], passes: dict[int, Array]) -> Segments:
+def _by_table(gauge: Gauge, waves: list[Wave], passes: dict[int, Array], most: int) -> Segments:
     layout = gauge.chains.layout
     slots = np.flatnonzero(layout.site_of_slot >= 0)
     by_slot = gauge.site_weights(waves).astype(np.int32)[:, layout.site_of_slot[slots]]
@@ -86,11 +85,11 @@ def _by_table(gauge: Gauge, waves: list[Wave], passes: dict[int, Array]) -> Segm
         table = by_slot[:, order] * included[:, None]
         starts = np.flatnonzero(np.concatenate([[True], (table[:, 1:] != table[:, :-1]).any(axis=0)]))
         counts = np.diff(starts, append=len(order))
-        parts = -(-counts // SEGMENT)
+        parts = -(-counts // most)
         rows.append(sum(map(len, weights)) + np.repeat(np.arange(len(starts)), parts))
         weights.append(table[:, starts].T[:, None, :])
         member, part = np.divmod(np.arange(len(order)) - np.repeat(starts, counts), np.repeat(parts, counts))
-        members.append(np.full((SEGMENT, parts.sum()), NONE, np.uint32))
+        members.append(np.full((most, parts.sum()), NONE, np.uint32))
         members[-1][member, np.repeat(np.cumsum(parts) - parts, counts) + part] = slots[order]
     joined = np.hstack(members)
     return Segments(np.concatenate(rows), (joined != NONE).sum(axis=0), np.concatenate(weights), members=joined)

@@ -7,7 +7,8 @@ from spinsweep.sampling.device.store import Store
 
 
 class SparseNeighbours:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, with_couplings: bool = False) -> None:
+        """`with_couplings` adds the sum of a site's couplings to its field."""
         self.store, layout, chains = store, store.layout, store.chains
         site, neighbour, bond = layout.links
         couplings = chains.terms.couplings.astype(np.float32)
@@ -20,9 +21,12 @@ class SparseNeighbours:
             "couplings": store.upload(couplings) if chains.disorder else None,
             "site_fields": self.fields,
         }
+        self._fields = chains.terms.fields
+        if with_couplings:
+            self._fields = self._fields + [np.bincount(site, row[bond], chains.model.sites) for row in couplings]
         self._field: float | None = None
 
     def set_field(self, field: float) -> None:
         if field != self._field:
             self._field = field
-            self.store.write(self.fields, self.store.by_slot(self.store.chains.terms.fields + field))
+            self.store.write(self.fields, self.store.by_slot(self._fields + field))

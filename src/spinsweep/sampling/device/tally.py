@@ -13,7 +13,10 @@ from spinsweep.sampling.device.store import Store, groups_for
 from spinsweep.sampling.gauge import WEIGHT_BITS, Gauge, Wave
 from spinsweep.sampling.streams import Stream
 
-CHUNK = 32  # segments that an invocation of weigh.wgsl sums
+# Members of a segment, and segments that an invocation of weigh.wgsl sums. A count must fit a byte and a sum 32 bits.
+# Short loops suit a job that leaves the device mostly idle.
+LONG, SHORT = (124, 32), (32, 16)
+LONG_FROM_WORDS = 1 << 20
 COUNTS_BYTES = 32 << 20
 
 
@@ -46,7 +49,8 @@ class Tally:
             Row(w.group, 0, field) if w.group == "magnetization" else Row(w.group) for w in waves
         ] + bonds
         self.needs_sites_for_energy = bool(field)
-        sites = cut_sites(gauge, waves)
+        self.members, self.chunk = LONG if store.state_bytes >= 4 * LONG_FROM_WORDS else SHORT
+        sites = cut_sites(gauge, waves, self.members)
         segments, weights = self._tables(sites, len(waves), len(bonds))
         self.total = len(segments)
         self.words_at_once = min(chains.words, max(1, COUNTS_BYTES // (32 * self.total)))
@@ -67,12 +71,12 @@ class Tally:
             self.bond_params = (self.bond_segments, len(sites.rows), self.total, self.bond_quads)
 
         self.lanes = 32 * chains.count if chains.folded else chains.count
-        self.lane_chunks = ceil_div(self.total, CHUNK)
+        self.lane_chunks = ceil_div(self.total, self.chunk)
         self.chunks = self.lane_chunks * self.lanes // chains.count  # a folded chain's strips are further chunks
         self.partials = store.buffer(4 * len(self.rows) * self.lanes * self.lane_chunks)
         self.weigh = store.bind(
             "measure/weigh",
-            {"readings": len(self.rows), "chunk": CHUNK},
+            {"readings": len(self.rows)},
             counts=counts,
             segments=store.upload(np.pad(segments, ((0, 8), (0, 0))).astype(np.uint32)),
             weights=store.upload(weights.astype(np.int32)),
@@ -92,7 +96,8 @@ class Tally:
         if shells:
             # On a torus one colour's links are all the bonds; elsewhere each bond is met from both ends.
             self.bond_quads = store.layout.quads // (2 if torus else 1)
-            most = min(8, 255 // (8 * max(shell.degree for shell in shells)))
+            most = max(1, self.members // (4 * max(shell.degree for shell in shells)))
+            most *= 2 if torus and not store.chains.has_vacancies else 1  # without gaps, a member counts at most 1
             self.bond_segments = ceil_div(self.bond_quads, most)
             quads = (self.bond_quads - np.arange(self.bond_segments) - 1) // self.bond_segments + 1
             for k, shell in enumerate(shells):
@@ -109,8 +114,8 @@ class Tally:
                 dispatch(self.count_sites, groups_for(words * self.site_params[0]), (first, words, *self.site_params))
             if self.count_bonds:
                 dispatch(self.count_bonds, groups_for(words * self.bond_segments), (first, words, *self.bond_params))
-            params = (first, words, self.total, self.lane_chunks, self.lanes)
-            dispatch(self.weigh, groups_for(32 * words * self.lane_chunks), params)
+            params = (first, words, self.total, self.lane_chunks, self.lanes, self.chunk)
+            dispatch(self.weigh, groups_for(8 * words * self.lane_chunks), params)
 
 
 class OverlapTally(Tally):

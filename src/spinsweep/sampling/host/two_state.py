@@ -17,7 +17,12 @@ SPREAD = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder
 
 
 class IntegerSweeper:
-    """Each spin has a 40-bit number of its own (see gpu.bernoulli), and is down if that is below a threshold."""
+    """Each spin has a 40-bit number of its own, which is compared with its class's threshold.
+
+    The counter is (step, word × quads + quad, 0, block), and a block has one word for each slot of the quad.
+    Blocks 0 to 7 give each lane the top 8 bits. The few lanes that these leave tied take blocks 8, 9, ...,
+    in order of lane, for their low 32 bits.
+    """
 
     def __init__(self, chains: Chains, spins: Array, levels: Levels) -> None:
         self.chains, self.spins, self.levels = chains, spins, levels
@@ -37,6 +42,8 @@ class IntegerSweeper:
     def configure(self, conditions: Conditions) -> None:
         table = self.levels.thresholds(conditions, LOCAL_UPDATES[self.chains.update].chance_down)
         self.row = (self.chains.temperature_of * table.shape[1]).astype(np.int32)
+        upper = 2 * np.arange(table.shape[1]) >= table.shape[1]
+        self.mirrored = np.tile(upper & self.levels.is_symmetric(conditions), len(table))
         self.top, self.low = (table >> 32).astype(np.uint8).ravel(), table.astype(np.uint32).ravel()
 
     def sweep(self, first: int, count: int) -> None:
@@ -44,16 +51,15 @@ class IntegerSweeper:
         at_once = max(1, SPINS_AT_ONCE // (self.chains.layout.slots * self.chains.words * 32))
         for start in range(first, first + count, at_once):
             steps = np.arange(start, min(start + at_once, first + count)).astype(np.uint32)
-            tops = [_top_bytes(lanes, steps, key) for _, lanes, _ in self.colours]
+            tops = [self._top_bytes(lanes, steps, key) for _, lanes, _ in self.colours]
             for k, step in enumerate(steps.tolist()):
                 for (colour, lanes, weights), top in zip(self.colours, tops, strict=True):
                     # With J = 0 the weights vanish; the halved level is then some level, and all are alike.
                     entry = self.row + ((self.middle - colour.sum_links(weights * spins[colour.neighbours])) >> 1)
                     if self.chains.update == "metropolis":
                         entry += (spins[colour.sites] < 0) * np.int32(self.levels.count)
-                    spins[colour.sites] = 1 - 2 * self._is_below(lanes, lanes.pick(top[k]), entry, step, key).view(
-                        np.int8
-                    )
+                    down = self._is_below(lanes, lanes.pick(top[k]), entry, step, key) ^ self.mirrored[entry]
+                    spins[colour.sites] = 1 - 2 * down.view(np.int8)
 
     def _is_below(self, lanes: Lanes, top: Array, entry: Integers, step: int, key: Key) -> Array:
         limit = self.top[entry]
@@ -61,22 +67,25 @@ class IntegerSweeper:
         tied = np.nonzero(top == limit)
         if len(tied[0]):
             slot, word, lane = (np.broadcast_to(a, top.shape)[tied] for a in (lanes.slot, lanes.word, lanes.lane))
-            low = philox(slot // 4, word, step, 8 + lane, key)[np.arange(len(slot)), slot % 4]
+            place = word * self.chains.layout.slots + slot
+            order = np.sort(32 * place + lane)
+            rank = np.searchsorted(order, 32 * place + lane) - np.searchsorted(order, 32 * place)
+            low = philox(step, place // 4, 0, 8 + rank, key)[np.arange(len(slot)), slot % 4]
             below[tied] = low < self.low[entry[tied]]
         return np.asarray(below)
 
-
-def _top_bytes(lanes: Lanes, steps: Array, key: Key) -> Array:
-    """(step, quad, word, slot in the quad, lane), put together from eight planes of bits."""
-    planes = philox(lanes.quads[:, None], lanes.words, steps[:, None, None], BLOCKS[:, None, None, None], key)
-    spread = SPREAD[np.ascontiguousarray(planes).view(np.uint8)]
-    for plane in range(1, 8):
-        spread[0] |= spread[plane] << np.uint64(plane)
-    return np.asarray(spread[0].view(np.uint8).reshape(*planes.shape[1:], 32))
+    def _top_bytes(self, lanes: Lanes, steps: Array, key: Key) -> Array:
+        """(step, quad, word, slot in the quad, lane), put together from eight planes of bits."""
+        quads = lanes.words * np.uint32(self.chains.layout.quads) + lanes.quads[:, None]
+        planes = philox(steps[:, None, None], quads, 0, BLOCKS[:, None, None, None], key)
+        spread = SPREAD[np.ascontiguousarray(planes).view(np.uint8)]
+        for plane in range(1, 8):
+            spread[0] |= spread[plane] << np.uint64(plane)
+        return np.asarray(spread[0].view(np.uint8).reshape(*planes.shape[1:], 32))
 
 
 class RealSweeper:
-    """Each spin has 32 random bits of its own: those of counter (slot, word, step, lane/4), at lane % 4."""
+    """Each spin has 32 random bits of its own: word lane % 4 of (step, word × slots + slot, 0, lane/4)."""
 
     def __init__(self, chains: Chains, spins: Array) -> None:
         self.chains, self.spins = chains, spins
@@ -94,7 +103,9 @@ class RealSweeper:
         key, spins, rule = self.chains.key(Stream.SWEEP, first), self.spins, LOCAL_UPDATES[self.chains.update]
         for step in np.arange(first, first + count).astype(np.uint32):
             for (colour, lanes, couplings), fields in zip(self.colours, self.fields, strict=True):
-                random = philox(lanes.slot[..., None], lanes.words[:, None], step, BLOCKS, key)
-                uniform = (random.reshape(len(colour.sites), -1)[:, : self.chains.count] + 0.5) / 2**32
+                random = philox(
+                    step, (lanes.word[::32] * self.chains.layout.slots + lanes.slot)[..., None], 0, BLOCKS, key
+                )
+                uniform = random.reshape(len(colour.sites), -1)[:, : self.chains.count] / 2**32
                 gap = 2 * self.betas * (fields + colour.sum_links(couplings * spins[colour.neighbours]))
                 spins[colour.sites] = rule.two_state(spins[colour.sites], gap, uniform)

@@ -17,7 +17,7 @@ def chance_down(gap: Decimal) -> list[Decimal]:
 
 def two_state(spins: Array, gap: Array, uniform: Array) -> Array:
     """The rare outcome takes the small numbers, where float32 is finest."""
-    favoured = np.where(gap < 0, -1, 1)
+    favoured = np.where(np.signbit(gap), -1, 1)
     return np.where(uniform * (1 + np.exp(np.minimum(np.abs(gap), NEVER))) < 1, -favoured, favoured)
 
 
