@@ -6,23 +6,28 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from spinsweep.analysis import jackknife
 from spinsweep.analysis.crossings import Crossing, find_crossing
 from spinsweep.analysis.curves import Curve, fit_near
 from spinsweep.analysis.data import Floats, PointData
-from spinsweep.analysis.scaling import EXPONENTS, fit_scaling
+from spinsweep.analysis.reweighting import resampled_curves
+from spinsweep.analysis.scaling import EXPONENTS, ScalingFit, fit_scaling, omega_of
 from spinsweep.analysis.summary import summarise
 
 Entry = dict[str, Any]
 
 RATIOS = {"binder": "the Binder cumulant", "correlation_length": "ξ/L"}
+POWER_LAWS = ("order_parameter", "susceptibility")
+REWEIGHTING_GAIN = 0.8  # histograms take over from the bins where they shrink the error to this share
 
 
 @dataclass(frozen=True)
 class _Size:
     length: int
-    curves: dict[str, Curve]
+    measured: dict[str, Curve]
+    reweighted: dict[str, Curve]  # empty unless every temperature has converged and all histograms overlap
 
 
 def find_critical(
@@ -47,23 +52,25 @@ def find_critical(
         return entries, ["no crossings: a one-dimensional lattice has no transition above T = 0"]
 
     points = [_size(length, point, glass) for length, point in sorted(dict(zip(sizes, data, strict=True)).items())]
-    found: dict[str, Crossing] = {}
+    found: dict[str, Crossing] = {}  # of the largest sizes that cross
     for name, title in RATIOS.items():
-        having = [point for point in points if name in point.curves]
+        having = [point for point in points if name in point.measured]
         missing: dict[str, list[str]] = {}
         pairs = list(pairwise(having))
         for small, large in pairs:
-            crossing = find_crossing(small.curves[name], large.curves[name])
+            crossing = _best_crossing(name, small, large)
             if isinstance(crossing, str):
                 missing.setdefault(crossing, []).append(f"{small.length} and {large.length}")
                 # Sizes close together may be merged in noise while the farthest two are not.
                 if len(having) > 2 and name not in found and small is having[-2]:
                     pairs.append((having[0], large))
+                    missing.clear()
                 continue
             found[name] = crossing
             value = np.exp(crossing.value) if name == "correlation_length" else 2 / 3 - np.exp(-crossing.value)
             observable = f"overlap_{name}" if glass else name
             entries.append(_entry(name, observable, [small.length, large.length], replace(crossing, value=value)))
+        title += " of the overlap" * glass
         notes += [f"no crossing of {title} for L = {', '.join(which)}: {why}" for why, which in missing.items()]
 
     if planar_xy:
@@ -71,8 +78,11 @@ def find_critical(
     if dimension == 2 and (kind in ("xy", "heisenberg") or (kind == "clock" and (q or 0) > 4)):
         notes.append(f"no scaling fit: the two-dimensional {kind} model has no power-law critical point")
     elif found and len(points) > 2:
-        clean = data[0].chain_means is None
-        _scaling_fit(points, found, _omega(kind, q, dimension, clean), entries, notes)
+        centre = float(np.mean([crossing.beta[0] for crossing in found.values()]))
+        # In a glass, a ratio that does not cross is far from scaling; elsewhere it is only less precise.
+        ratios = [name for name in RATIOS if name in found or (not glass and all(name in p.measured for p in points))]
+        omega = omega_of(kind, q, dimension, clean=data[0].chain_means is None)
+        _scaling_fit(points, ratios, centre, omega, entries, notes)
     if not all(entry["converged"] for entry in entries):
         notes.append("some estimates rest on temperatures that have not converged, so their errors may be too small")
     return entries, notes
@@ -80,25 +90,38 @@ def find_critical(
 
 def _size(length: int, data: PointData, glass: bool) -> _Size:
     summary = summarise(data)
-    rows, converged = summary.resampled, summary.values["converged"]
-    prefix = "overlap_" if glass else ""
-    if prefix + "binder" not in rows:
-        return _Size(length, {})
-
-    def logarithm(values: Floats, power: float = 1.0) -> Curve:
-        curve = Curve.logarithm(data.betas, values, converged)
-        return replace(curve, rows=power * curve.rows)
-
-    # -ln(2/3 - U) goes on rising where U levels off; crossings are the same.
-    curves = {"binder": logarithm(2 / 3 - rows[prefix + "binder"], -1.0)}
-    if np.isfinite(rows[prefix + "correlation_length"][0]).any():
-        curves["correlation_length"] = logarithm(rows[prefix + "correlation_length"] / length)
-    curves["order"] = logarithm(rows["overlap2"], 0.5) if glass else logarithm(rows["order_parameter"])
-    curves["susceptibility"] = logarithm(data.sites * rows["overlap2"] if glass else rows["susceptibility"])
+    rows, converged = dict(summary.resampled), summary.values["converged"]
+    if glass and "overlap2" not in rows:
+        return _Size(length, {}, {})
+    if glass:
+        rows |= {name: rows[f"overlap_{name}"] for name in RATIOS}
+        rows |= {"order_parameter": np.sqrt(np.abs(rows["overlap2"])), "susceptibility": data.sites * rows["overlap2"]}
+    measured = _scaling_curves(length, data.betas, rows, converged)
     if "helicity" in rows:
         jump = 2 / np.pi / np.where(data.betas > 0, data.betas, np.nan)
-        curves["helicity"] = Curve.of(data.betas, rows["helicity"] - jump, converged)
-    return _Size(length, curves)
+        measured["helicity"] = Curve.of(data.betas, rows["helicity"] - jump, converged)
+    smooth = resampled_curves(data) if converged.all() and not glass else None
+    return _Size(length, measured, _scaling_curves(length, *smooth, np.full(len(smooth[0]), True)) if smooth else {})
+
+
+def _scaling_curves(length: int, betas: Floats, rows: dict[str, Floats], good: NDArray[np.bool_]) -> dict[str, Curve]:
+    curves = {name: Curve.logarithm(betas, rows[name], good) for name in POWER_LAWS}
+    # -ln(2/3 - U) goes on rising where U levels off; crossings are the same.
+    deficit = Curve.logarithm(betas, 2 / 3 - rows["binder"], good)
+    curves["binder"] = replace(deficit, rows=-deficit.rows)
+    if "correlation_length" in rows and np.isfinite(rows["correlation_length"][0]).any():
+        curves["correlation_length"] = Curve.logarithm(betas, rows["correlation_length"] / length, good)
+    return curves
+
+
+def _best_crossing(name: str, small: _Size, large: _Size) -> Crossing | str:
+    plain = find_crossing(small.measured[name], large.measured[name])
+    if name not in small.reweighted or name not in large.reweighted:
+        return plain
+    smooth = find_crossing(small.reweighted[name], large.reweighted[name])
+    if isinstance(smooth, str) or isinstance(plain, str):
+        return plain if isinstance(smooth, str) else smooth
+    return smooth if jackknife.error(smooth.beta) < REWEIGHTING_GAIN * jackknife.error(plain.beta) else plain
 
 
 def _entry(method: str, observable: str, sizes: list[int], crossing: Crossing) -> Entry:
@@ -119,7 +142,7 @@ def _place(beta: float, error: float) -> Entry:
 
 def _helicity_crossings(points: list[_Size], entries: list[Entry], notes: list[str]) -> None:
     for point in points:
-        if (curve := point.curves.get("helicity")) is None:
+        if (curve := point.measured.get("helicity")) is None:
             continue
         # A line at 0, with errors too small to count.
         line = replace(curve, rows=1e-9 * (curve.rows - curve.rows[0]))
@@ -134,41 +157,43 @@ def _helicity_crossings(points: list[_Size], entries: list[Entry], notes: list[s
         notes.append("the helicity's crossing lies above the Kosterlitz-Thouless temperature and nears it as 1/ln² L")
 
 
-def _omega(kind: str, q: int | None, dimension: int, clean: bool) -> tuple[float, float]:
-    """The exponent of the leading correction to scaling, and how far off that may be."""
-    if clean and dimension == 2 and (kind in ("ising", "blume_capel") or q == 2 or (kind, q) == ("clock", 4)):
-        return 1.75, 0.25  # the regular part of χ, which is smaller by L^(-γ/ν)
-    if clean and dimension == 3:
-        return 0.8, 0.1  # Ising, XY and Heisenberg alike
-    return 1.0, 0.4
-
-
 def _scaling_fit(
-    points: list[_Size], found: dict[str, Crossing], omega: tuple[float, float], entries: list[Entry], notes: list[str]
+    points: list[_Size],
+    ratios: list[str],
+    centre: float,
+    omega: tuple[float, float],
+    entries: list[Entry],
+    notes: list[str],
 ) -> None:
-    centre = float(np.mean([crossing.beta[0] for crossing in found.values()]))
-    names = [*found, "order", "susceptibility"]
+    # Rows from histograms and from bins are correlated in an unknown way, so a fit takes one kind or the other.
+    fit = _fit_curves({point.length: point.measured for point in points}, ratios, centre, omega)
+    if all(point.reweighted for point in points):
+        smooth = _fit_curves({point.length: point.reweighted for point in points}, ["binder"], centre, omega)
+        if not isinstance(smooth, str) and (isinstance(fit, str) or smooth.noise < REWEIGHTING_GAIN * fit.noise):
+            fit = smooth
+    if isinstance(fit, str):
+        notes.append(f"no scaling fit: {fit}")
+        return
+    entry = {"method": "scaling_fit", "sizes": fit.sizes, **_place(float(fit.values[0]), float(fit.errors[0]))}
+    for name, value, error in zip(EXPONENTS, fit.values[1:].tolist(), fit.errors[1:].tolist(), strict=True):
+        entry[name], entry[f"{name}_error"] = (value, error) if np.isfinite(value) else (None, None)
+    entries.append(entry | {"chi2_per_dof": fit.chi2_per_dof, "converged": fit.converged})
+    if fit.chi2_per_dof > 3:
+        notes.append(
+            f"the scaling fit has χ²/dof = {fit.chi2_per_dof:.3g}: these sizes show corrections to scaling, or the "
+            "transition is not continuous; add larger sizes"
+        )
 
+
+def _fit_curves(
+    sizes: dict[int, dict[str, Curve]], ratios: list[str], centre: float, omega: tuple[float, float]
+) -> ScalingFit | str:
     def spans(curve: Curve | None) -> bool:
         return curve is not None and len(curve.betas) > 1 and curve.betas[0] <= centre <= curve.betas[-1]
 
-    points = [point for point in points if all(spans(point.curves.get(name)) for name in names)]
-    if len(points) < 3:
-        notes.append(f"no scaling fit: fewer than three sizes have temperatures on both sides of T = {1 / centre:.6g}")
-        return
-    fits = [[fit_near(point.curves[name], centre) for name in names] for point in points]
-    fit = fit_scaling([point.length for point in points], fits, *omega)
-    if fit is None:
-        notes.append("no scaling fit: the curves have no common crossing; add larger sizes or raise sampling.sweeps")
-        return
-    entry = {"method": "scaling_fit", "sizes": fit.sizes, **_place(fit.values["beta"], fit.errors["beta"])}
-    for name in EXPONENTS:
-        known = np.isfinite(fit.values[name])
-        entry |= {name: fit.values[name] if known else None, f"{name}_error": fit.errors[name] if known else None}
-    converged = all(own[0].converged for own in fits[-len(fit.sizes) :])
-    entries.append(entry | {"chi2_per_dof": fit.chi2_per_dof, "converged": converged})
-    if fit.chi2_per_dof > 3:
-        notes.append(
-            f"the scaling fit has χ²/dof = {fit.chi2_per_dof:.3g}: the data resolve corrections to scaling, which its "
-            "errors allow for; larger sizes would shrink them"
-        )
+    names = [*ratios, *POWER_LAWS]
+    sizes = {length: curves for length, curves in sizes.items() if all(spans(curves.get(name)) for name in names)}
+    if len(sizes) < 3:
+        return f"fewer than three sizes have temperatures on both sides of T = {1 / centre:.6g}"
+    fits = [[fit_near(curves[name], centre) for name in names] for curves in sizes.values()]
+    return fit_scaling(list(sizes), fits, omega) or "the curves share no crossing; add sizes or raise sampling.sweeps"

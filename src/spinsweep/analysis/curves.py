@@ -10,6 +10,7 @@ from spinsweep.analysis import jackknife
 from spinsweep.analysis.data import Floats
 
 GOOD_FIT = 0.05  # the χ² probability that a polynomial needs
+NEGLIGIBLE = 0.1  # or its largest residual, in errors: a reweighted curve is too smooth for χ²
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,8 @@ def _polynomial(x: Floats, rows: Floats, count: int, degree: int) -> tuple[Float
     """The coefficients, padded to degree 5, that fit the first `count` points, and the fit's χ² probability."""
     design = np.vander(x[:count], degree + 1, increasing=True)
     coefficients, residuals = least_squares(design, rows[:, :count], _sigma(rows[:, :count]))
-    return np.pad(coefficients, ((0, 0), (0, 5 - degree))), goodness(residuals)[1] if count > degree + 1 else 1.0
+    exact = np.abs(residuals[0]).max() < NEGLIGIBLE
+    return np.pad(coefficients, ((0, 0), (0, 5 - degree))), 1.0 if exact else goodness(residuals)[1]
 
 
 def _sigma(rows: Floats) -> Floats:

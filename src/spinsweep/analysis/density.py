@@ -9,6 +9,7 @@ import numpy as np
 from spinsweep.analysis import jackknife
 from spinsweep.analysis.data import HISTOGRAM_SUMS, Floats
 
+INDEPENDENT_SETS = 6
 SIDES = np.array([-1.0, 1.0])[:, None]
 
 
@@ -22,7 +23,7 @@ def cell_nodes(cells: Floats) -> tuple[Floats, Floats]:
 class Density:
     """Holds one density of states for each of the jackknife's rows."""
 
-    def __init__(self, sums: Floats, betas: Floats, sites: int) -> None:
+    def __init__(self, sums: Floats, betas: Floats, sites: int, tempered: bool) -> None:
         """`sums` is (block, temperature, cell, HISTOGRAM_SUMS), over temperatures that overlap in a chain."""
         self._sites = sites
         totals = sums[..., 0].sum(axis=2)
@@ -34,8 +35,11 @@ class Density:
         excess = sums - totals[..., None, None] * (pooled / counts[:, None, None])
         rows = jackknife.resample(pooled + excess / np.maximum(shares, 1e-300), weights)
         parts = [_node_sums(rows[:, t, pooled[t, :, 0] > 0]) for t in range(len(betas))]
-        self._energy = np.concatenate([energy for energy, _ in parts])
-        self._sums = np.concatenate([node_sums for _, node_sums in parts], axis=-1)  # (row, count and orders, node)
+        # Without tempering, temperatures are independent: rows of their own give errors more degrees of freedom.
+        sets = 1 if tempered else min(len(parts), INDEPENDENT_SETS)
+        self._energy = np.concatenate([energy for first in range(sets) for energy, _ in parts[first::sets]])
+        by_set = [np.concatenate([own for _, own in parts[first::sets]], axis=-1) for first in range(sets)]
+        self._sums = np.concatenate(jackknife.stack(by_set), axis=-1)  # (row, count and orders, node)
         means = pooled[..., 1].sum(axis=1) / counts
         self._origin = float(means.mean())
         self._excess = sites * (self._energy - self._origin)

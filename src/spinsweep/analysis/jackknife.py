@@ -76,7 +76,8 @@ def over_time(data: PointData, noises: dict[str, Noise]) -> dict[str, Floats]:
         seen = error(moments[name]) ** 2 * weights.sum()
         measured = np.divide(noise.power * whole, seen, out=np.ones_like(seen), where=seen > 1e-12 * noise.power)
         spreads[name] = np.sqrt(np.where(noise.length > 1.01 * block, measured, whole / shortfall(noise.tau, block)))
-    return {name: own[0] + (own - own[0]) * spreads.get(_leader(name), 1.0) for name, own in moments.items()}
+    student = 1 + 0.5 / max(len(rows) - 2, 1)  # so that a bar from few blocks still covers 68%
+    return {name: own[0] + (own - own[0]) * student * spreads.get(_leader(name), 1.0) for name, own in moments.items()}
 
 
 def _leader(moment: str) -> str:

@@ -53,10 +53,7 @@ def reweight(data: PointData) -> Reweighted:
 
     grids, curves, peaks = [], [], []
     for part in segments:
-        part = _thinned(histograms, part)
-        density = Density(histograms.sums[:, part], data.betas[part], data.sites)
-        steps = max(4, CURVE_POINTS // (len(data.betas) - 1))
-        grid = np.interp(np.arange((len(part) - 1) * steps + 1) / steps, np.arange(len(part)), data.betas[part])
+        density, grid = _solved(data, histograms, part)
         rows = _curves(density, grid, data)
         peaks += [
             peak for name in ("specific_heat", "susceptibility") if (peak := _peak(density, grid, rows, name, data))
@@ -72,6 +69,14 @@ def reweight(data: PointData) -> Reweighted:
     segment = np.repeat(np.arange(len(grids)), [len(grid) for grid in grids])
     absolute = np.array([grid[-1] == 0 for grid in grids])[segment]
     return Reweighted(np.concatenate(grids), segment, absolute, values, peaks, notes)
+
+
+def resampled_curves(data: PointData) -> tuple[Floats, dict[str, Floats]] | None:
+    """A fine grid of β and the jackknife's rows of each curve on it, if histograms overlap from end to end."""
+    if data.histograms is None or len(data.betas) < 2 or not overlapping(data.histograms).all():
+        return None
+    density, grid = _solved(data, data.histograms, np.arange(len(data.betas)))
+    return grid, _curves(density, grid, data)
 
 
 def overlapping(histograms: Histograms) -> NDArray[np.bool_]:
@@ -98,6 +103,14 @@ def overlapping(histograms: Histograms) -> NDArray[np.bool_]:
 
 def _declined(notes: list[str]) -> Reweighted:
     return Reweighted(np.empty(0), np.empty(0, dtype=np.int64), np.empty(0, dtype=bool), {}, [], notes)
+
+
+def _solved(data: PointData, histograms: Histograms, part: NDArray[np.int64]) -> tuple[Density, Floats]:
+    """The density of states from a stretch of temperatures, and a fine grid of β over it."""
+    part = _thinned(histograms, part)
+    steps = max(4, CURVE_POINTS // (len(data.betas) - 1))
+    grid = np.interp(np.arange((len(part) - 1) * steps + 1) / steps, np.arange(len(part)), data.betas[part])
+    return Density(histograms.sums[:, part], data.betas[part], data.sites, data.swap_rate is not None), grid
 
 
 def _thinned(histograms: Histograms, part: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -5,7 +5,7 @@ grows as L^(1/ν), and that the order parameter and the susceptibility go as L^(
 statements to each size's own polynomial leaves the scaling functions free, so a wide grid does not bias it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,49 +19,68 @@ EXPONENTS = ("nu", "beta_over_nu", "gamma_over_nu")
 @dataclass(frozen=True)
 class ScalingFit:
     sizes: list[int]
-    values: dict[str, float]  # beta and the EXPONENTS; NaN where the data do not fix one
-    errors: dict[str, float]
+    values: Floats  # βc and the EXPONENTS; NaN where the data do not fix one
+    errors: Floats
+    noise: float  # the statistical part of βc's error
     chi2_per_dof: float
+    converged: bool
 
 
-def fit_scaling(sizes: list[int], fits: list[list[Polynomial]], omega: float, omega_error: float) -> ScalingFit | None:
+def omega_of(kind: str, q: int | None, dimension: int, clean: bool) -> tuple[float, float]:
+    """The exponent of the leading correction to scaling, and how far off that may be."""
+    if clean and dimension == 2 and (kind in ("ising", "blume_capel") or q == 2 or (kind, q) == ("clock", 4)):
+        return 1.75, 0.25  # the regular part of χ, which is smaller by L^(-γ/ν)
+    if clean and dimension == 3:
+        return 0.8, 0.1  # Ising, XY and Heisenberg alike
+    return 1.0, 0.4
+
+
+def fit_scaling(sizes: list[int], fits: list[list[Polynomial]], omega: tuple[float, float]) -> ScalingFit | None:
     """`fits` has, for three or more ascending sizes, the logarithms of the ratios, the order parameter and χ.
 
-    From four sizes on, each law has a correction in L^-ω, and the smallest sizes go while they shift βc.
+    From four sizes on, each law has a correction in L^-ω, unless the data are too rough to fix one.
     """
     fits = curves.stack(fits)
-    correction = omega if len(sizes) > 3 else None
     with np.errstate(all="ignore"):
-        rows, chi2 = _fit(sizes, fits, correction)
-        while True:
-            fewer, fewer_chi2 = _fit(sizes[1:], fits[1:], correction)
-            shift, noise = (fewer - rows)[0], jackknife.error(fewer - rows)
-            if len(sizes) <= 4 or abs(shift[0]) < 2 * noise[0]:
-                break
-            sizes, fits, rows, chi2 = sizes[1:], fits[1:], fewer, fewer_chi2
+        best = _estimate(sizes, fits, omega, corrected=False)
+        if len(sizes) > 3 and np.isfinite((corrected := _estimate(sizes, fits, omega, corrected=True)).values[0]):
+            known = np.isfinite(corrected.values)
+            values = np.where(known, corrected.values, best.values)
+            best = replace(corrected, values=values, errors=np.where(known, corrected.errors, best.errors))
+    return best if np.isfinite(best.values[0]) else None
 
-        # A bias that falls as a power of L is a known multiple of the shift that dropping one size makes.
-        logs = np.log(sizes)
-        powers = (omega if correction is None else 2 * omega) + np.r_[1 / np.nan_to_num(rows[0, 1], nan=1.0), 0, 0, 0]
-        multiple = 1 / (1 - np.exp(-powers * (logs[1:].mean() - logs.mean())))
-        if correction is None:
-            variance = jackknife.error(fewer) ** 2 + (multiple * shift) ** 2
-        else:
-            variance = (
-                jackknife.error(rows) ** 2 + shift**2 + (multiple**2 - 1) * np.maximum(shift**2 - 4 * noise**2, 0)
-            )
-            variance += (_fit(sizes, fits, omega - omega_error)[0][0] - rows[0]) ** 2
-    if not np.isfinite(variance[0]):
-        return None
-    values, errors = (
-        dict(zip(("beta", *EXPONENTS), np.where(np.isfinite(variance), each, np.nan).tolist(), strict=True))
-        for each in (rows[0], np.sqrt(variance))
-    )
-    return ScalingFit(sizes, values, errors, chi2)
+
+def _estimate(
+    sizes: list[int], fits: list[list[Polynomial]], omega: tuple[float, float], corrected: bool
+) -> ScalingFit:
+    """Drops the smallest sizes for as long as that shifts βc, and counts the next shift in the errors."""
+    correction = omega[0] if corrected else None
+    rows, chi2 = _fit(sizes, fits, correction)
+    while True:
+        fewer, fewer_chi2 = _fit(sizes[1:], fits[1:], correction)
+        shift, noise = (fewer - rows)[0], jackknife.error(fewer - rows)
+        if len(sizes) == 3 + corrected or abs(shift[0]) < 2 * noise[0]:
+            break
+        sizes, fits, rows, chi2 = sizes[1:], fits[1:], fewer, fewer_chi2
+
+    # A bias that falls as a power of L is a known multiple of the shift that dropping one size makes.
+    logs = np.log(sizes)
+    powers = omega[0] * (1 + corrected) + np.r_[max(1.0, rows[0, 1]), 0, 0, 0]
+    multiple = 1 / (1 - np.exp(-powers * (logs[1:].mean() - logs.mean())))
+    if corrected:
+        variance = jackknife.error(rows) ** 2 + shift**2 + (multiple**2 - 1) * np.maximum(shift**2 - 4 * noise**2, 0)
+        variance += (_fit(sizes, fits, omega[0] - omega[1])[0][0] - rows[0]) ** 2
+    else:
+        variance = jackknife.error(fewer) ** 2 + (multiple * shift) ** 2
+    values, errors = np.where(np.isfinite(variance), rows[0], np.nan), np.sqrt(variance)
+    inverse_nu = values[1] if values[1] > 2 * errors[1] else np.nan
+    values[1], errors[1] = 1 / inverse_nu, errors[1] / inverse_nu**2
+    converged = all(own[0].converged for own in fits)
+    return ScalingFit(sizes, values, errors, float(jackknife.error(rows)[0]), chi2, converged)
 
 
 def _fit(sizes: list[int], fits: list[list[Polynomial]], omega: float | None) -> tuple[Floats, float]:
-    """The rows of (βc, ν, β/ν, γ/ν), and χ²/dof."""
+    """The rows of (βc, 1/ν, β/ν, γ/ν), and χ²/dof."""
     ratios, centre = len(fits[0]) - 2, fits[0][0].centre
     logs = np.log(sizes)
     amplitudes = np.exp(-np.outer(logs - logs[0], [0.0] if omega is None else [0.0, omega]))
@@ -85,14 +104,12 @@ def _fit(sizes: list[int], fits: list[list[Polynomial]], omega: float | None) ->
     slopes = slope[..., :ratios].reshape(len(slope), -1)
     clear = slopes[0] > 3 * jackknife.error(slopes)
     design = np.column_stack([np.repeat(logs, ratios), ratio_amplitudes])[clear]
-    nu = np.full(len(beta), np.nan)
+    steepening = np.full(len(beta), np.nan)
     if clear.any() and np.linalg.matrix_rank(design) > np.linalg.matrix_rank(design[:, 1:]):
         slopes = slopes[:, clear]
-        power = _power(design, np.log(slopes[0]) + slopes / slopes[0] - 1, scatter)
-        if power[0] > 2 * jackknife.error(power):
-            nu = (2 - power / power[0]) / power[0]
+        steepening = _power(design, np.log(slopes[0]) + slopes / slopes[0] - 1, scatter)
     order, susceptibility = (_power(np.column_stack([logs, amplitudes]), value[..., k], scatter) for k in (-2, -1))
-    return np.column_stack([beta, nu, -order, susceptibility]), curves.goodness(np.hstack(scatter))[0]
+    return np.column_stack([beta, steepening, -order, susceptibility]), curves.goodness(np.hstack(scatter))[0]
 
 
 def _at(fits: list[list[Polynomial]], beta: Floats | float) -> tuple[Floats, Floats]:

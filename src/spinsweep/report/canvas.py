@@ -16,7 +16,8 @@ from matplotlib.ticker import LogLocator, NullFormatter
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000")
 MARKERS = "osD^vPX"
 GREY = "#6b7280"
-LEGEND_ENTRIES = 8
+LEGEND_ENTRIES = 10
+LEFT, BOTTOM, WIDTH, HEIGHT = 0.165, 0.135, 0.8, 0.82
 
 STYLE: dict[Any, Any] = {
     "font.family": "DejaVu Sans",
@@ -57,7 +58,7 @@ def style(dpi: int = 150) -> Iterator[None]:
 
 
 def single(x_label: str, y_label: str) -> Axes:
-    axes = Figure(figsize=(5.2, 3.6)).add_axes((0.165, 0.135, 0.8, 0.82))
+    axes = Figure(figsize=(5.2, 3.6)).add_axes((LEFT, BOTTOM, WIDTH, HEIGHT))
     axes.set(xlabel=x_label, ylabel=y_label)
     axes.locator_params(nbins=6)
     axes.grid(color="#eceef1", linewidth=0.7)
@@ -98,10 +99,27 @@ def logarithmic(axes: Axes, which: Literal["x", "y"]) -> None:
 
 
 def finish(axes: Axes, title: str, caption: str = "") -> Plot:
-    handles, labels = axes.get_legend_handles_labels()
-    if labels and axes.get_legend() is None:
-        axes.legend(spread(handles, LEGEND_ENTRIES), spread(labels, LEGEND_ENTRIES))
+    _legend(axes)
     figure, stream = axes.figure, io.BytesIO()
     assert isinstance(figure, Figure)
     figure.savefig(stream, format="png", metadata={"Software": None})
     return Plot(title, caption, stream.getvalue(), wide=figure.get_figwidth() > 6)
+
+
+def _legend(axes: Axes) -> None:
+    """Above the axes, where it can hide no data."""
+    handles, labels = (spread(each, LEGEND_ENTRIES) for each in axes.get_legend_handles_labels())
+    if not labels:
+        return
+    for columns in range(len(labels), 0, -1):
+        letters = sum(7 + max(map(len, part)) for part in np.array_split(labels, columns))
+        if letters <= 72:
+            break
+    rows = -(-len(labels) // columns)
+    axes.set_position((LEFT, BOTTOM, WIDTH, HEIGHT - 0.05 * rows))
+    place: dict[str, Any] = {
+        "loc": "upper right",
+        "bbox_to_anchor": (0.985, 1.0),
+        "bbox_transform": axes.figure.transFigure,
+    }
+    axes.legend(handles, labels, ncols=columns, columnspacing=1.2, handletextpad=0.4, handlelength=1.4, **place)

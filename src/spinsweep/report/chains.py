@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 
 import numpy as np
-from matplotlib.axes import Axes
 
 from spinsweep.analysis import convergence, jackknife
 from spinsweep.analysis.autocorrelation import bin_noise
 from spinsweep.analysis.blocks import grand_mean, measurements
-from spinsweep.analysis.data import Floats, Histograms, PointData
+from spinsweep.analysis.data import Counts, Floats, Histograms, PointData
 from spinsweep.analysis.summary import temperatures_of
 from spinsweep.report import canvas
 from spinsweep.report.canvas import PALETTE, Plot
@@ -18,27 +17,30 @@ def temperature_name(temperature: float) -> str:
     return "β = 0" if np.isinf(temperature) else f"T = {temperature:.6g}"
 
 
-def chain_plots(data: PointData, picks: list[int]) -> Iterator[Plot]:
-    """`picks` are the indices of the temperatures to show."""
+def chain_plots(data: PointData, picks: list[int], binary: bool) -> Iterator[Plot]:
+    """`picks` are the indices of the temperatures to show; `binary` says that every site holds ±1."""
     names = [temperature_name(temperature) for temperature in temperatures_of(data.betas)]
     lines = [(t, names[t], colour) for t, colour in zip(picks, PALETTE, strict=False)]
     if data.histograms is not None:
         axes = canvas.single("energy per site", "probability density")
         for t in canvas.spread(range(len(names)), 40):
-            axes.plot(*_density(data.histograms, t), color="#c9ced6", linewidth=0.6, scaley=False)
+            axes.plot(*_energy_density(data.histograms, t), color="#c9ced6", linewidth=0.6, scaley=False)
         tops = []
         for t, name, colour in lines:
-            energy, density = _density(data.histograms, t)
-            axes.plot(energy, density, "o-" if len(energy) < 20 else "-", color=colour, label=name)
-            tops.append(density.max(initial=0.0))
-        axes.set_ylim(0, 1.1 * min(max(tops), 4 * float(np.median(tops))) or None)
+            energy, density = _energy_density(data.histograms, t)
+            if len(energy) == 1:
+                axes.axvline(energy[0], color=colour, label=name)
+            elif len(energy) > 1:
+                axes.plot(energy, density, "o-" if len(energy) < 20 else "-", color=colour, label=name)
+                tops.append(density.max())
+        axes.set_ylim(0, 1.1 * min(max(tops), 4 * float(np.median(tops))) if tops else 1.0)
         yield canvas.finish(axes, "Energy histograms", "The other temperatures are grey." * (len(names) > len(picks)))
     if data.overlap_histogram is not None:
         axes = canvas.single("q", "P(q)")
         for t, name, colour in lines:
-            counts = data.overlap_histogram[t]
-            filled = np.flatnonzero(counts)
-            axes.plot(*_per_unit((filled + 0.5) * 2 / len(counts) - 1, counts[filled] * 1.0), color=colour, label=name)
+            axes.plot(
+                *_overlap_density(data.overlap_histogram[t], data.sites if binary else None), color=colour, label=name
+            )
         axes.set_ylim(bottom=0)
         yield canvas.finish(axes, "Overlap distribution", "Over all samples; of |q| for vector spins.")
     if data.series.size:
@@ -47,27 +49,29 @@ def chain_plots(data: PointData, picks: list[int]) -> Iterator[Plot]:
             axes = canvas.single("sweeps from the end", label)
             for t, name, colour in lines:
                 axes.plot(sweeps, data.series[0, :, t, column], color=colour, linewidth=0.6, label=name)
-            _legend_above(axes)
             yield canvas.finish(axes, f"{title} in time", "The latest measurements of one replica.")
     yield from _windows(data, lines)
     yield from _link_identity(data)
 
 
-def _density(histograms: Histograms, t: int) -> tuple[Floats, Floats]:
-    cells = histograms.sums[:, t].sum(axis=0)
-    cells = cells[cells[:, 0] > 0]
-    return _per_unit(cells[:, 1] / cells[:, 0], cells[:, 0])
-
-
-def _per_unit(places: Floats, counts: Floats) -> tuple[Floats, Floats]:
+def _energy_density(histograms: Histograms, t: int) -> tuple[Floats, Floats]:
     """Each filled cell takes the room halfway to its neighbours, so discrete levels make no comb."""
-    room = np.gradient(places) if len(places) > 1 else np.ones_like(places)
-    return places, counts / max(counts.sum(), 1) / np.maximum(room, 1e-300)
+    cells = histograms.sums[:, t].sum(axis=0)
+    counts, sums = cells[cells[:, 0] > 0, :2].T
+    room = np.gradient(sums / counts) if len(counts) > 1 else np.inf
+    return sums / counts, counts / max(counts.sum(), 1) / np.maximum(room, 1e-300)
 
 
-def _legend_above(axes: Axes) -> None:
-    axes.set_position((0.165, 0.135, 0.8, 0.78))
-    axes.legend(ncols=3, loc="lower center", bbox_to_anchor=(0.45, 1.0), borderaxespad=0.2, columnspacing=1.2)
+def _overlap_density(counts: Counts, sites: int | None) -> tuple[Floats, Floats]:
+    """With `sites`, q has that many steps, and a cell that holds one level more than its neighbour is no higher."""
+    cells = len(counts)
+    if sites is None or sites > 100 * cells:
+        return (np.arange(cells) + 0.5) * 2 / cells - 1, counts * cells / 2 / max(counts.sum(), 1)
+    levels = np.linspace(-1, 1, sites + 1)
+    cell = np.minimum(((levels + 1) * (cells / 2)).astype(int), cells - 1)
+    held = np.bincount(cell, minlength=cells)
+    places = np.bincount(cell, levels, cells)[held > 0] / held[held > 0]
+    return places, counts[held > 0] / held[held > 0] * sites / 2 / max(counts.sum(), 1)
 
 
 def _windows(data: PointData, lines: list[tuple[int, str, str]]) -> Iterator[Plot]:

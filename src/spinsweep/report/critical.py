@@ -79,7 +79,7 @@ def _drift(family: Family, crossings: dict[str, list[dict[str, Any]]]) -> Plot:
         axes.axhline(value, color=GREY, linestyle="--", linewidth=0.8, label=f"Tc = {with_error(value, width)}")
         axes.axhspan(value - width, value + width, color=GREY, alpha=0.15, linewidth=0)
     axes.set_xlim(0, 1.1 * axes.get_xlim()[1])
-    return canvas.finish(axes, "Crossings by size", "Crossings near the critical point as 1/L goes to 0.")
+    return canvas.finish(axes, "Crossings by size", "The crossings approach Tc as 1/L goes to 0.")
 
 
 def _collapse(family: Family, name: str, fit: dict[str, Any]) -> Iterator[Plot]:

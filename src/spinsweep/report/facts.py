@@ -1,6 +1,7 @@
 """The report's words and tables."""
 
 from collections.abc import Iterable
+from dataclasses import asdict
 from typing import Any
 
 from spinsweep.archive.points import StoredPoint, scan_name, value_text
@@ -8,6 +9,7 @@ from spinsweep.archive.reading import Archive
 from spinsweep.archive.table import with_error
 from spinsweep.provenance import device_name
 from spinsweep.report.thermal import OBSERVABLES
+from spinsweep.study.points import study_points
 
 Table = list[dict[str, str]]
 
@@ -38,10 +40,12 @@ def what_was_run(archive: Archive) -> dict[str, str]:
         if len(temperatures) < 4
         else f"{_distinct(len(point.betas) for point in points)} from {temperatures[0]:.8g} to {temperatures[-1]:.8g}"
     )
-    sampling = {key: value for key, value in study["sampling"].items() if value and key != "replicas"}
-    facts["Sampling"] = _settings(f"replicas: {_distinct(p.replicas for p in points)}", sampling, "sampling", study)
-    if any(isinstance(size, dict) and size.get("sampling") for size in study.get("lattice", {}).get("sizes", ())):
-        facts["Sampling"] += " (some sizes have their own)"
+    samplings = [asdict(point.sampling) for point in study_points(archive.study)]
+    facts["Sampling"] = "; ".join(
+        f"{key}: {_distinct(value_text(sampling[key]) for sampling in samplings)}"
+        for key in samplings[0]
+        if any(sampling[key] for sampling in samplings)
+    )
     facts["Seed"] = str(study["seed"])
     facts["Device"] = f"{device_name(provenance)}; {provenance['sweep_seconds']:,.1f} s of sweeps"
     facts["Finished"] = (

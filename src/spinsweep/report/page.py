@@ -83,7 +83,9 @@ def _sections(archive: Archive, family: Family, smooth: list[Reweighted]) -> Ite
     if line is not None and not family.graph:
         yield Section("In space", line.point.name, list(spatial_plots(archive, line.point, _picks(family, line))))
     point = by_size[0].point
-    plots = list(chain_plots(archive.point_data(point.label, point.scan), _picks(family, by_size[0])))
+    vacancies = point.scan.get("disorder.vacancies", archive.resolved["disorder"]["vacancies"])
+    binary = archive.resolved["model"]["kind"] == "ising" and not vacancies
+    plots = list(chain_plots(archive.point_data(point.label, point.scan), _picks(family, by_size[0]), binary))
     yield Section("Chains", family.title if family.graph else point.name, plots)
     names = [name for name in thermal.SAMPLING if family.has(name) and (family.graph or name != "min_energy")]
     yield Section("Sampling", family.title, [thermal.observable_plot(family, name) for name in names])

@@ -5,7 +5,7 @@ from typing import Any
 
 import matplotlib
 import numpy as np
-from matplotlib.colors import ListedColormap, LogNorm
+from matplotlib.colors import ListedColormap, LogNorm, Normalize
 from numpy.typing import NDArray
 
 from spinsweep.archive.points import StoredPoint
@@ -17,7 +17,7 @@ from spinsweep.report.chains import temperature_name
 
 MOST_VALUES = 1 << 23  # sites times temperatures: beyond it, drawing a point takes gigabytes
 MOST_SPINS = 1 << 28
-IMAGE_CELLS, SCATTER_SITES = 256, 2500
+IMAGE_CELLS, MAP_CELLS, SCATTER_SITES = 256, 200, 2500
 
 
 def can_draw(point: StoredPoint) -> bool:
@@ -50,9 +50,9 @@ def _structure_factor(archive: Archive, point: StoredPoint, picks: list[int], na
     dimension = len(point.shape)
     # A basis, or oblique axes, shows its pattern only over more than one reciprocal cell.
     plain = archive.resolved["lattice"]["kind"] in ("chain", "square", "cubic", "hypercubic")
-    zones = next(
-        z for z in (3, 2, 1) if z == 1 or (not plain and z**dimension * point.sites * len(point.betas) <= MOST_VALUES)
-    )
+    zones = 1 if plain else max(1, min(6 if dimension < 3 else 3, MAP_CELLS // max(point.shape)))
+    while zones > 1 and zones**dimension * point.sites * len(point.betas) > MOST_VALUES:
+        zones -= 1
     factor = archive.structure_factor(point.label, point.scan, zones).isel(temperature=picks)
     factor = factor.sortby([f"k{axis + 1}" for axis in range(dimension)])
     long_axes = [f"k{axis + 1}" for axis, cells in enumerate(point.shape) if cells > 1][:2] or ["k1"]
@@ -73,7 +73,9 @@ def _structure_factor(archive: Archive, point: StoredPoint, picks: list[int], na
     rim = np.ones(x.shape, dtype=bool)
     rim[1:-1, 1:-1] = False
     reach = np.maximum(abs(x), abs(y))[rim].min()  # of the largest square about 0 that the oblique grid fills
-    norm = LogNorm(max(np.quantile(values, 0.01), 1e-5 * values.max()) / 1.001, values.max())
+    reach = min(reach, 2.5 * np.pi)
+    low, high = max(np.quantile(values, 0.01), 1e-5 * values.max()), values.max()
+    norm = LogNorm(low, high) if high > 50 * low else Normalize(0, high)
     row = canvas.panels(len(picks))
     for axes, each, name in zip(row, values, names, strict=True):
         picture = axes.pcolormesh(x, y, each, norm=norm, cmap="cividis", shading="nearest")
@@ -116,7 +118,7 @@ def _snapshots(archive: Archive, point: StoredPoint, picks: list[int], names: li
         axes.set_axis_off()
     canvas.colour_bar(picture, label, ticks=ticks)
     parts = ["one layer of cells"] * (len(shape) > 2) + ["a corner"] * (shown.size < sites.size)
-    part = f": {' and '.join(parts)} of it" if parts else ""
+    part = f", cut to {' and '.join(parts)}" if parts else ""
     return canvas.finish(row[0], "Spins", f"The final state of one replica{part}.")
 
 

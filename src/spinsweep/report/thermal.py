@@ -39,6 +39,11 @@ SAMPLING = {
     "swap_rate": ("Swap rate", "swaps accepted with the next T up"),
     "min_energy": ("Lowest energy found", "total H"),
 }
+CAPTIONS = {
+    "magnetization": "With no field, this averages to 0 only where chains turn over; see the order parameter.",
+    "uniform_susceptibility": "With no field, this drops where chains stop turning over.",
+    "tau_order": "A run needs 50 τ. Neither τ can read below half of sampling.measure_every.",
+}
 REWEIGHTED = {
     "entropy": ("Entropy per site", "s"),
     "beta_free_energy": ("Free energy per site, times β", "βf"),
@@ -60,7 +65,7 @@ def observable_plot(family: Family, name: str, smooth: Sequence[Reweighted] = ()
     title, label = (OBSERVABLES | SAMPLING)[name]
     axes = canvas.single(family.axis_label, label)
     draw_lines(axes, family, name, smooth)
-    caption = ""
+    caption = CAPTIONS.get(name, "")
     if name == "helicity" and any(entry["method"] == "helicity_crossing" for entry in family.critical):
         x = np.linspace(*axes.get_xlim(), 100)
         x = x[x > 0]
@@ -83,14 +88,16 @@ def observable_plot(family: Family, name: str, smooth: Sequence[Reweighted] = ()
 
 def reweighted_plot(family: Family, name: str, smooth: Sequence[Reweighted]) -> Plot:
     title, label = REWEIGHTED[name]
-    absolute = all(curves.absolute.all() for curves in smooth)
-    axes = canvas.single(family.axis_label, label if absolute else f"Δ({label})")
+    absolute = any(curves.absolute.any() for curves in smooth)
+    axes = canvas.single(family.axis_label, label if absolute else f"Δ{label}")
     for line, curves, colour in zip(family.lines, smooth, canvas.colours(len(smooth)), strict=True):
-        if _draw_band(axes, family, curves, name, colour):
+        if _draw_band(axes, family, curves, name, colour, absolute):
             axes.plot([], [], color=colour, label=line.label)
     _scale_axis(axes, family)
     origin = (
-        "Absolute, since the grid reaches β = 0." if absolute else "Each stretch counts from its hottest temperature."
+        "Absolute, as far as histograms overlap from β = 0."
+        if absolute
+        else "Each stretch counts from its hottest temperature."
     )
     return canvas.finish(axes, title, f"By reweighting. {origin}")
 
@@ -126,16 +133,17 @@ def _column(line: Line, name: str) -> tuple[Floats, Floats]:
     return line[name] / scale, np.nan_to_num(line[f"{name}_error"]) / scale
 
 
-def _draw_band(axes: Axes, family: Family, curves: Reweighted, name: str, colour: str) -> bool:
+def _draw_band(axes: Axes, family: Family, curves: Reweighted, name: str, colour: str, absolute: bool = False) -> bool:
     if name not in curves.values:
         return False
     x = curves.betas if family.axis == "beta" else temperatures_of(curves.betas)
-    for segment in np.unique(curves.segment):
+    segments = np.unique(curves.segment[curves.absolute] if absolute else curves.segment)
+    for segment in segments:
         part = curves.segment == segment
         y, error = curves.values[name][part], curves.values[f"{name}_error"][part]
         axes.plot(x[part], y, color=colour)
         axes.fill_between(x[part], y - error, y + error, color=colour, alpha=0.2, linewidth=0)
-    return True
+    return len(segments) > 0
 
 
 def _scale_axis(axes: Axes, family: Family) -> None:
