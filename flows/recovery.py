@@ -17,6 +17,7 @@ MAX_RESUMES = 3
 PULSE_SECONDS = 10
 LOST_SECONDS = 60
 PULSE = "spinsweep.pulse"
+STOPPING = "stopping"  # in place of a pulse
 RESUMING = "Resuming"
 
 
@@ -44,6 +45,9 @@ class Caretaker:
 
     async def resume_crashed(self) -> None:
         for run in await self._read(state={"name": {"any_": ["Crashed"]}}):
+            if run.labels.get(PULSE) == STOPPING:
+                await self.put_back(run.id)
+                continue
             resumes = sum(state.name == RESUMING for state in await self._client.read_flow_run_states(run.id))
             if resumes < MAX_RESUMES:
                 message = f"It crashed, and resumes from its checkpoints ({resumes + 1} of {MAX_RESUMES} tries)."
@@ -71,8 +75,13 @@ class Caretaker:
     async def renew_pulse(self, run: UUID) -> None:
         await self._client.update_flow_run_labels(run, {PULSE: datetime.now(UTC).isoformat(timespec="seconds")})
 
+    async def announce_stop(self, run: UUID) -> None:
+        """Prefect records a stopped run as a crash, which other workers must not count as one."""
+        await self._client.update_flow_run_labels(run, {PULSE: STOPPING})
+
     async def put_back(self, run_id: UUID) -> None:
-        """A run that its worker stopped on the way out is no crash: the next worker carries it on."""
+        """The next worker carries on a run that its own stopped."""
+        await self.renew_pulse(run_id)
         run = await self._client.read_flow_run(run_id)
         if run.state_type in (StateType.PENDING, StateType.RUNNING, StateType.CRASHED):
             await self._change(run, Scheduled(name="Interrupted", message="Its worker was stopped."))

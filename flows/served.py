@@ -18,6 +18,7 @@ from spinsweep.flows.study import run_tasks
 from spinsweep.options import Options
 from spinsweep.preflight import RESULTS
 from spinsweep.study import Study
+from spinsweep.tasks.logs import hide_engine_exit
 from spinsweep.tasks.progress import LogObserver
 
 
@@ -39,6 +40,7 @@ def new_study(study: StudyForm = StudyForm()) -> State[Any]:  # noqa: B008 (the 
 
 def _outcome(read: Callable[[], Study]) -> State[Any]:
     """A failure that has a message ends as Failed, which is never retried unasked; only a crash is."""
+    hide_engine_exit()
     try:
         study, results = read(), _results_folder()
         if study.schedule is None:

@@ -12,13 +12,13 @@ from uuid import UUID
 
 import anyio
 import httpx
-from prefect.client.schemas.objects import FlowRun
+from prefect.client.schemas.objects import FlowRun, StateType
 from prefect.exceptions import ObjectNotFound
 from prefect.utilities.processutils import command_to_string
 from prefect.workers.process import ProcessJobConfiguration, ProcessWorker, ProcessWorkerResult
 
 from spinsweep.flows import child
-from spinsweep.flows.recovery import POOL, PULSE_SECONDS, Caretaker
+from spinsweep.flows.recovery import POOL, PULSE, PULSE_SECONDS, STOPPING, Caretaker
 
 POLL_SECONDS = 2
 CHECKPOINT_SECONDS = 120  # how long a run may take to stop
@@ -58,7 +58,10 @@ class DeviceWorker(ProcessWorker):
                 task_status.started(pid)
             with suppress(httpx.HTTPError, ObjectNotFound):
                 ended = await self.client.read_flow_run(flow_run.id)
-                self._say(f"{ended.name}: {ended.state_name}. {(ended.state and ended.state.message) or ''}")
+                if ended.labels.get(PULSE) == STOPPING and ended.state_type != StateType.COMPLETED:
+                    self._say(f"{ended.name}: Interrupted. The next worker resumes it.")
+                else:
+                    self._say(f"{ended.name}: {ended.state_name}. {(ended.state and ended.state.message) or ''}")
         finally:
             del self.running[flow_run.id]
         return outcome[0]
@@ -113,9 +116,11 @@ async def _stop_runs(workers: Sequence[DeviceWorker], caretaker: Caretaker) -> N
     deadline = time.monotonic() + CHECKPOINT_SECONDS
     while any(worker.limiter.borrowed_tokens for worker in workers):
         is_overdue = time.monotonic() > deadline
-        for run, pid in (item for worker in workers for item in worker.running.items()):
+        for run, pid in [item for worker in workers for item in worker.running.items()]:
             if pid and (is_overdue or run not in stopped):
                 stopped.add(run)
+                with suppress(httpx.HTTPError, ObjectNotFound), anyio.move_on_after(POLL_SECONDS):
+                    await caretaker.announce_stop(run)
                 with suppress(ProcessLookupError):
                     os.kill(pid, getattr(signal, "SIGKILL", signal.SIGTERM) if is_overdue else signal.SIGTERM)
         await anyio.sleep(0.1)

@@ -1,6 +1,5 @@
 """The pipeline's steps as Prefect tasks, under names that say what each works on."""
 
-import logging
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from typing import Any, TypeVar
@@ -12,19 +11,19 @@ from prefect.utilities.annotations import opaque
 from spinsweep import pipeline
 from spinsweep.archive.points import point_name
 from spinsweep.study.plan import Job
+from spinsweep.tasks.logs import own_tasks, tidy_logs
 
 Result = TypeVar("Result")
 
 # A caller that sets this list gets the name of each task that starts.
 started: ContextVar[list[str]] = ContextVar("started")
-_names: set[str] = set()
 
 
 def as_task(name: str, step: Callable[..., Result], title: Callable[..., str]) -> Callable[..., Result]:
     """`step` as a task that runs in the caller's thread, where a cancellation reaches it."""
 
-    _names.add(name)
-    logging.getLogger("prefect.task_runs").addFilter(_is_news)
+    own_tasks.add(name)
+    tidy_logs()
 
     # Recovery rests on checkpoints, so nothing is cached or stored.
     @task(name=name, description=step.__doc__, cache_policy=NO_CACHE, persist_result=False, retries=0)
@@ -38,11 +37,6 @@ def as_task(name: str, step: Callable[..., Result], title: Callable[..., str]) -
         return run.with_options(task_run_name=run_name)(opaque(arguments))  # or Prefect walks every array
 
     return call
-
-
-def _is_news(record: logging.LogRecord) -> bool:
-    """Prefect's nameless line for each finished task would bury the run's own log."""
-    return getattr(record, "task_name", None) not in _names or record.msg != "Finished in state Completed()"
 
 
 def sweep_title(job: Job, *_: object) -> str:
