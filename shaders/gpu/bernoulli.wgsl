@@ -4,21 +4,29 @@
 //   the low 32 bits are philox((a, b, c, 8 + l))[j], and matter to one lane in 256.
 #include "gpu/philox.wgsl"
 
-// How each lane's U compares with its threshold, over the planes seen so far.
-struct Draw { below: vec4u, equal: vec4u }
+// How each lane's U compares with its threshold, over the planes seen so far. `deciding` is U's bit at the first
+// plane that differs, or at the latest if all are equal. Each step is then two three-input operations.
+struct Draw { deciding: vec4u, equal: vec4u }
 
 fn draw_start() -> Draw {
     return Draw(vec4u(0u), vec4u(0xFFFFFFFFu));
 }
 
-// Call for planes 0 to 7, least significant first. `threshold` has each lane's bit 32 + plane.
-fn draw_plane(draw: Draw, address: vec3u, key: vec2u, plane: u32, threshold: vec4u) -> Draw {
-    let random = philox(vec4u(address, plane), key);
-    let differ = random ^ threshold;
-    return Draw((differ & ~random) | (~differ & draw.below), draw.equal & ~differ);
+fn choose_bits(mask: vec4u, if_set: vec4u, if_clear: vec4u) -> vec4u {
+    return (if_set & mask) | (if_clear & ~mask);
 }
 
-// The low bits of one lane in each of the four words, for lanes still equal after plane 7.
+// Call for planes 7 to 0, most significant first. `threshold` has each lane's bit 32 + plane.
+fn draw_plane(draw: Draw, address: vec3u, key: vec2u, plane: u32, threshold: vec4u) -> Draw {
+    let random = philox(vec4u(address, plane), key);
+    return Draw(choose_bits(draw.equal, random, draw.deciding), draw.equal & ~(random ^ threshold));
+}
+
+fn draw_below(draw: Draw) -> vec4u {
+    return ~(draw.deciding | draw.equal);
+}
+
+// The low bits of one lane in each of the four words, for lanes still equal after plane 0.
 fn draw_low_bits(address: vec3u, key: vec2u, lane: u32) -> vec4u {
     return philox(vec4u(address, 8u + lane), key);
 }
@@ -26,14 +34,15 @@ fn draw_low_bits(address: vec3u, key: vec2u, lane: u32) -> vec4u {
 // All 128 lanes at one threshold: x has its low 32 bits and y its top 8, or 256 for always.
 fn bernoulli(address: vec3u, key: vec2u, threshold: vec2u) -> vec4u {
     var draw = draw_start();
-    for (var plane = 0u; plane < 8u; plane++) {
+    for (var plane = 7u; plane < 8u; plane--) {
         draw = draw_plane(draw, address, key, plane, vec4u(0u - ((threshold.y >> plane) & 1u)));
     }
+    var below = draw_below(draw);
     var tied = select(draw.equal.x | draw.equal.y | draw.equal.z | draw.equal.w, 0u, threshold.x == 0u);
     for (; tied != 0u; tied &= tied - 1u) {
         let lane = firstTrailingBit(tied);
-        let below = draw_low_bits(address, key, lane) < vec4u(threshold.x);
-        draw.below |= draw.equal & select(vec4u(0u), vec4u(1u << lane), below);
+        let is_below = draw_low_bits(address, key, lane) < vec4u(threshold.x);
+        below |= draw.equal & select(vec4u(0u), vec4u(1u << lane), is_below);
     }
-    return select(draw.below, vec4u(0xFFFFFFFFu), threshold.y > 255u);
+    return select(below, vec4u(0xFFFFFFFFu), threshold.y > 255u);
 }

@@ -7,10 +7,19 @@ fn philox_round(c: vec4u, key: vec2u) -> vec4u {
     return vec4u(q.y ^ c.y ^ key.x, q.x, p.y ^ c.w ^ key.y, p.x);
 }
 
+#if one_key is defined
+// A kernel that uses one key throughout reads its ten round keys from here, and saves the registers for them.
+var<uniform> round_keys: array<vec4u, 5>;
+#endif
+
 fn philox(counter: vec4u, key: vec2u) -> vec4u {
     var c = counter;
 #for round in range(10)
+#if one_key is defined
+    c = philox_round(c, round_keys[{{ round // 2 }}].{{ "zw" if round % 2 else "xy" }});
+#else
     c = philox_round(c, key + vec2u({{ round * 0x9E3779B9 % 2**32 }}u, {{ round * 0xBB67AE85 % 2**32 }}u));
+#endif
 #endfor
     return c;
 }

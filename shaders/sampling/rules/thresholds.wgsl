@@ -6,7 +6,11 @@
 
 const CLASSES = {{ classes }}u;
 // For each pattern of temperatures over a word's lanes, and each class:
+#if one_pattern
+var<uniform> top_planes: array<vec4u, {{ 2 * classes }}>;
+#else
 var<storage, read> top_planes: array<vec4u>;  // the thresholds' top 8 bits, as planes
+#endif
 var<storage, read> low_bits: array<u32>;      // their low 32 bits, by lane
 
 alias Digits = array<vec4u, {{ class_bits | length }}>;
@@ -45,57 +49,65 @@ fn lanes_in_class(digits: Digits, index: u32) -> vec4u {
     return lanes;
 }
 
-// Each lane's threshold, as planes, and the lanes whose outcome is reversed.
-struct Thresholds { planes: array<vec4u, 8>, mirrored: vec4u }
+#set distinct = classes // 2 if symmetric else classes
+#set index_bits = (distinct - 1).bit_length()
+// For each lane: the top of its threshold and the index of its class as planes, and whether it is mirrored.
+struct Thresholds { planes: array<vec4u, 8>, index: array<vec4u, {{ index_bits or 1 }}>, mirrored: vec4u }
 
-fn add_class(sum: Thresholds, digits: Digits, row: u32, index: u32) -> Thresholds {
-    var result = sum;
+// Class 0 comes first, and goes to every lane.
+fn set_class(before: Thresholds, digits: Digits, row: u32, index: u32) -> Thresholds {
+    var result = before;
     var lanes = lanes_in_class(digits, index);
 #if symmetric
     let mirror = lanes_in_class(digits, CLASSES - 1u - index);
     result.mirrored |= mirror;
     lanes |= mirror;
 #endif
+    lanes = select(lanes, vec4u(NONE), index == 0u);
     let top = array(top_planes[2u * (row + index)], top_planes[2u * (row + index) + 1u]);
 #for plane in range(8)
-    result.planes[{{ plane }}] ^= lanes & top[{{ plane // 4 }}].{{ "xyzw"[plane % 4] * 4 }};
+    result.planes[{{ plane }}] = choose_bits(lanes, top[{{ plane // 4 }}].{{ "xyzw"[plane % 4] * 4 }}, result.planes[{{ plane }}]);
+#endfor
+#for bit in range(index_bits)
+    result.index[{{ bit }}] |= select(vec4u(0u), lanes, (index & {{ 2 ** bit }}u) != 0u);
 #endfor
     return result;
 }
 
 fn update(word: u32, quad: u32, step: u32, key: vec2u) {
     let digits = count_digits(word, quad);
-    let row = {{ "0u" if one_pattern else "word % job.patterns * CLASSES" }};
+    let row = {{ "0u" if one_pattern else "pattern_of(word) * CLASSES" }};
     var thresholds = Thresholds();
-#set distinct = classes // 2 if symmetric else classes
 #if distinct <= 10
 #for index in range(distinct)
-    thresholds = add_class(thresholds, digits, row, {{ index }}u);
+    thresholds = set_class(thresholds, digits, row, {{ index }}u);
 #endfor
 #else
-    for (var index = 0u; index < {{ distinct }}u; index++) { thresholds = add_class(thresholds, digits, row, index); }
-#endif
-#if symmetric and classes % 2
-    thresholds.planes[7] ^= lanes_in_class(digits, CLASSES / 2u);  // no field at all: one half
+    for (var index = 0u; index < {{ distinct }}u; index++) { thresholds = set_class(thresholds, digits, row, index); }
 #endif
 
     // In this order of the counter, Philox's first three rounds are shared by all blocks or by all invocations.
     let address = vec3u(step, word * job.quads + quad, 0u);
-    var draw = draw_start();
-#for plane in range(8)
+    var draw = draw_plane(draw_start(), address, key, 7u, thresholds.planes[7]);
+#if symmetric and classes % 2
+    draw.equal &= ~lanes_in_class(digits, CLASSES / 2u);  // with no field at all, the first bit decides
+#endif
+#for plane in range(7) | reverse
     draw = draw_plane(draw, address, key, {{ plane }}u, thresholds.planes[{{ plane }}]);
 #endfor
+    var down = draw_below(draw) ^ thresholds.mirrored;
 
     // One lane in 256 is still tied. The k-th of each word, from the lowest, takes that word's part of block 8 + k.
-    for (var rank = 0u; (draw.equal.x | draw.equal.y | draw.equal.z | draw.equal.w) != 0u; rank++) {
-        let bit = draw.equal & (vec4u(0u) - draw.equal);
+    var tied = draw.equal;
+    for (var rank = 0u; (tied.x | tied.y | tied.z | tied.w) != 0u; rank++) {
+        let bit = tied & (vec4u(0u) - tied);
         var entry = 32u * row + firstLeadingBit(bit | vec4u(1u));
-#for place, base, bit in class_bits
-        entry = select(entry, entry + {{ 32 * place * 2 ** bit }}u, (digits[{{ loop.index0 }}] & bit) != vec4u(0u));
+#for k in range(index_bits)
+        entry = select(entry, entry + {{ 32 * 2 ** k }}u, (thresholds.index[{{ k }}] & bit) != vec4u(0u));
 #endfor
         let limit = vec4u(low_bits[entry.x], low_bits[entry.y], low_bits[entry.z], low_bits[entry.w]);
-        draw.below = select(draw.below, draw.below | bit, draw_low_bits(address, key, rank) < limit);
-        draw.equal ^= bit;
+        down = select(down, down ^ bit, draw_low_bits(address, key, rank) < limit);
+        tied ^= bit;
     }
-    store_quad(word, quad, draw.below ^ thresholds.mirrored);
+    store_quad(word, quad, down);
 }

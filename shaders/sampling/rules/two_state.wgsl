@@ -23,9 +23,16 @@ fn add_where(fields: Fields, lanes: u32, value: f32) -> Fields {
 fn subtract_down(fields: Fields, word: u32, slot: u32, sample: u32, lanes: u32) -> Fields {
     var sums = fields;
     let end = link_starts[slot + 1u];
-    for (var k = link_starts[slot]; k < end; k++) {
-        let link = links[k];
-        sums = add_where(sums, load_slot(word, link.x) & lanes, -2.0 * coupling_of(link, sample));
+    // Four links' loads are under way at once. Those past the end repeat the last, and are not used.
+    for (var first = link_starts[slot]; first < end; first += 4u) {
+#for k in range(4)
+        let link{{ k }} = links[min(first + {{ k }}u, end - 1u)];
+        let down{{ k }} = load_slot(word, link{{ k }}.x) & lanes;
+        let coupling{{ k }} = coupling_of(link{{ k }}, sample);
+#endfor
+#for k in range(4)
+        sums = add_where(sums, select(0u, down{{ k }}, first + {{ k }}u < end), -2.0 * coupling{{ k }});
+#endfor
     }
     return sums;
 }
@@ -58,7 +65,7 @@ fn update(word: u32, slot: u32, step: u32, key: vec2u) {
     let fields = subtract_down(Fields(up, up, up, up, up, up, up, up), word, slot, 0u, NONE);
 #endif
     let old = {{ "0u" if update == "heat_bath" else "load_slot(word, slot)" }};
-    let row = 8u * (word % job.patterns);
+    let row = 8u * pattern_of(word);
     var flips = 0u;
 #for block in range(8) | reverse
     {

@@ -3,14 +3,16 @@
 #include "sampling/sweep/global.wgsl"
 #include rule
 
-struct Params { key: vec2u, step: u32, first: u32, units: u32 }
+struct Params { key: vec2u, step: u32, first: u32, units: u32, inverse_units: u32 }
 var<uniform> params: Params;
 
 @compute @workgroup_size(GROUP)
 fn main(invocation: Invocation) {
-    let index = flat_index(invocation);
-    let units = {{ (slots // (8 if by_quads else 2)) ~ "u" if torus else "params.units" }};
-    if index / units < job.words {
-        update(index / units, params.first + index % units, params.step, params.key);
-    }
+#if torus
+    const UNITS = {{ slots // (8 if by_quads else 2) }}u;
+    let place = vec2u(flat_index(invocation) / UNITS, flat_index(invocation) % UNITS);
+#else
+    let place = divide(flat_index(invocation), params.units, params.inverse_units);
+#endif
+    if place.x < job.words { update(place.x, params.first + place.y, params.step, params.key); }
 }

@@ -11,13 +11,17 @@ LOW, HIGH = (0, 1) if sys.byteorder == "little" else (1, 0)
 BLOCK = 8192  # counters at a time, so that the ten rounds stay in the cache
 
 
+def round_keys(key: tuple[int, int]) -> NDArray[np.uint32]:
+    return KEY_STEPS + np.array(key, np.uint32)[:, None]
+
+
 def philox(c0: ArrayLike, c1: ArrayLike, c2: ArrayLike, c3: ArrayLike, key: tuple[int, int]) -> NDArray[np.uint32]:
     """Four random words for each counter: the shape is that of c0 to c3 broadcast, plus (4,)."""
     counter = [np.asarray(word) for word in (c0, c1, c2, c3)]
     result = np.empty((*np.broadcast(*counter).shape, 4), np.uint32)
     for i, word in enumerate(counter):
         result[..., i] = word
-    keys = KEY_STEPS + np.array(key, np.uint32)[:, None]
+    keys = round_keys(key)
     flat = result.reshape(-1, 4)
     for start in range(0, len(flat), BLOCK):
         _ten_rounds(flat[start : start + BLOCK].T, keys)

@@ -8,8 +8,9 @@ import numpy as np
 from spinsweep.errors import InputError
 from spinsweep.gpu.buffers import Buffer, ceil_div
 from spinsweep.gpu.context import Context
+from spinsweep.gpu.philox import round_keys
 from spinsweep.sampling.device.store import GROUP, NONE, Store, groups_for
-from spinsweep.sampling.streams import Stream
+from spinsweep.sampling.streams import Key, Stream
 
 LOOP_LIMIT = 50_000  # llvmpipe silently ends an invocation's loops after about 65,535 iterations in all
 MAX_RESIDENT_SWEEPS = 256
@@ -48,6 +49,10 @@ class Driver:
         starts = [quad * (1 if by_quads else 4) for quad in store.layout.colour_quads]
         self.colours = [(first, end - first) for first, end in pairwise(starts)]
         values = {**values, "rule": f"sampling/rules/{rule}.wgsl", "by_quads": by_quads, "access": "read_write"}
+        values["one_key"] = True
+        self.round_keys = store.buffer(80)
+        self.key: Key | None = None
+        buffers = {**buffers, "round_keys": self.round_keys}
 
         widest = power_of_two(max(units for _, units in self.colours))
         size = min(max(widest, GROUP), 256 if store.chains.words >= MANY_WORDS else 512, context.max_workgroup_size)
@@ -70,6 +75,9 @@ class Driver:
 
     def sweep(self, first: int, count: int) -> None:
         key, dispatch, first = self.store.chains.key(self.stream, first), self.store.stream.dispatch, first & NONE
+        if key != self.key:
+            self.key = key
+            self.store.write(self.round_keys, round_keys(key))
         if self.resident_sweeps:
             for step in range(first, first + count, self.resident_sweeps):
                 dispatch(self.kernel, self.groups, (*key, step, min(self.resident_sweeps, first + count - step)))
@@ -77,4 +85,4 @@ class Driver:
         colours = [(groups_for(self.store.chains.words * units), start, units) for start, units in self.colours]
         for step in range(first, first + count):
             for groups, start, units in colours:
-                dispatch(self.kernel, groups, (*key, step, start, units))
+                dispatch(self.kernel, groups, (*key, step, start, units, NONE // units))

@@ -40,7 +40,7 @@ class Store:
         self.patterns = min(chains.words, chains.temperatures // math.gcd(chains.temperatures, chains.lanes))
         sizes = [model.sites, layout.slots, layout.quads, model.geometry.bond_count & NONE, chains.words, chains.count]
         sizes += [chains.temperatures, chains.replicas, len(chains.samples), chains.samples.start, layout.colours]
-        self.job = self.upload(np.array([*sizes, self.patterns], np.uint32))
+        self.job = self.upload(np.array([*sizes, self.patterns, NONE // self.patterns], np.uint32))
         self.values = {
             "kind": model.kind,
             "update": chains.update,

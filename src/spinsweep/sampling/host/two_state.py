@@ -42,8 +42,10 @@ class IntegerSweeper:
     def configure(self, conditions: Conditions) -> None:
         table = self.levels.thresholds(conditions, LOCAL_UPDATES[self.chains.update].chance_down)
         self.row = (self.chains.temperature_of * table.shape[1]).astype(np.int32)
-        upper = 2 * np.arange(table.shape[1]) >= table.shape[1]
-        self.mirrored = np.tile(upper & self.levels.is_symmetric(conditions), len(table))
+        side = np.tile(2 * np.arange(table.shape[1]) + 1 - table.shape[1], len(table))
+        symmetric = self.levels.is_symmetric(conditions)
+        self.mirrored = symmetric & (side > 0)
+        self.may_tie = (side != 0) | (not symmetric)  # the middle class has one half, which needs no low bits
         self.top, self.low = (table >> 32).astype(np.uint8).ravel(), table.astype(np.uint32).ravel()
 
     def sweep(self, first: int, count: int) -> None:
@@ -64,7 +66,7 @@ class IntegerSweeper:
     def _is_below(self, lanes: Lanes, top: Array, entry: Integers, step: int, key: Key) -> Array:
         limit = self.top[entry]
         below = top < limit
-        tied = np.nonzero(top == limit)
+        tied = np.nonzero((top == limit) & self.may_tie[entry])
         if len(tied[0]):
             slot, word, lane = (np.broadcast_to(a, top.shape)[tied] for a in (lanes.slot, lanes.word, lanes.lane))
             place = word * self.chains.layout.slots + slot
