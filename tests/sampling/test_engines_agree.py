@@ -51,6 +51,7 @@ def test_records_are_equal(context, name):
 @pytest.mark.parametrize("name", ["torus", "cubic glass", "odd triangular"])
 def test_the_other_driver_and_counting_in_parts_change_nothing(context, name, monkeypatch):
     monkeypatch.setattr(driver, "is_quick", lambda context: not context.is_hardware)
+    monkeypatch.setattr(driver, "MANY_WORDS", 1)
     monkeypatch.setattr(tally, "COUNTS_BYTES", 1)
     monkeypatch.setattr(tally, "LONG_FROM_WORDS", 0)
     (job,) = jobs_of(**CASES[name])

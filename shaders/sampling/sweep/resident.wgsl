@@ -6,8 +6,9 @@ struct Params { key: vec2u, step: u32, sweeps: u32 }
 var<uniform> params: Params;
 var<storage, read> colour_starts: array<u32>;
 
-const SIZE = {{ group_size }}u;
+const WIDTH = {{ width }}u;  // invocations for a word
 const PACK = {{ pack }}u;
+const SIZE = WIDTH * PACK;
 #if by_quads
 alias Unit = vec4u;
 #else
@@ -39,7 +40,7 @@ fn main(invocation: Invocation) {
     for (var k = invocation.local; k < count; k += SIZE) { held[k] = spins[base + k]; }
     workgroupBarrier();
 
-    let word = first_word + invocation.local / (SIZE / PACK);
+    let word = first_word + invocation.local / WIDTH;
     for (var sweep = 0u; sweep < params.sweeps; sweep++) {
         for (var colour = 0u; colour < job.colours; colour++) {
 #if torus
@@ -49,7 +50,7 @@ fn main(invocation: Invocation) {
             let first = colour_starts[colour];
             let end = colour_starts[colour + 1u];
 #endif
-            for (var unit = first + invocation.local % (SIZE / PACK); unit < end && word < job.words; unit += SIZE / PACK) {
+            for (var unit = first + invocation.local % WIDTH; unit < end && word < job.words; unit += WIDTH) {
                 update(word, unit, params.step + sweep, params.key);
             }
             workgroupBarrier();

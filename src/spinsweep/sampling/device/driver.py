@@ -17,10 +17,6 @@ MAX_RESIDENT_SWEEPS = 256
 MANY_WORDS = 256  # from here a card has a resident workgroup for each of its units, and smaller ones do better
 
 
-def power_of_two(at_least: int) -> int:
-    return 1 << max(at_least - 1, 0).bit_length()
-
-
 def is_quick(context: Context) -> bool:
     """Whether the resident driver pays. Barriers make it about five times slower than dispatches on llvmpipe."""
     return context.is_hardware
@@ -54,19 +50,19 @@ class Driver:
         self.key: Key | None = None
         buffers = {**buffers, "round_keys": self.round_keys}
 
-        widest = power_of_two(max(units for _, units in self.colours))
-        size = min(max(widest, GROUP), 256 if store.chains.words >= MANY_WORDS else 512, context.max_workgroup_size)
-        pack = max(1, size // widest)
-        held, room = (
-            pack * starts[-1] * store.kind.format.planes,
-            context.max_workgroup_bytes // (16 if by_quads else 4),
-        )
-        sweep_loops = sum(2 + ceil_div(units, size // pack) * (loops + 1) for _, units in self.colours)
+        # The invocations for a word go over the largest colour in equal passes; a workgroup has `pack` words.
+        widest = max(units for _, units in self.colours)
+        most = min(256 if store.chains.words >= MANY_WORDS else 512, context.max_workgroup_size)
+        width = ceil_div(widest, ceil_div(widest, most))
+        pack = max(1, min(GROUP // width, store.chains.words // MANY_WORDS))
+        held = pack * starts[-1] * store.kind.format.planes
+        room = context.max_workgroup_bytes // (16 if by_quads else 4)
+        sweep_loops = sum(2 + ceil_div(units, width) * (loops + 1) for _, units in self.colours)
         self.resident_sweeps = (
             min(MAX_RESIDENT_SWEEPS, LOOP_LIMIT // sweep_loops) if held <= room and is_quick(context) else 0
         )
         if self.resident_sweeps:
-            values |= {"group_size": size, "pack": pack, "held": min(room, power_of_two(held))}
+            values |= {"width": width, "pack": pack, "held": held}
             colour_starts = store.upload(np.array(starts, np.uint32))
             self.kernel = store.bind("sweep/resident", values, colour_starts=colour_starts, **buffers)
             self.groups = ceil_div(store.chains.words, pack)
