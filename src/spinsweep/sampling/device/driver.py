@@ -17,6 +17,10 @@ MAX_RESIDENT_SWEEPS = 256
 MANY_WORDS = 256  # from here a card has a resident workgroup for each of its units, and smaller ones do better
 
 
+def power_of_two(at_least: int) -> int:
+    return 1 << max(at_least - 1, 0).bit_length()
+
+
 def is_quick(context: Context) -> bool:
     """Whether the resident driver pays. Barriers make it about five times slower than dispatches on llvmpipe."""
     return context.is_hardware
