@@ -4,7 +4,6 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from spinsweep import gpu
 from spinsweep.archive.hdf import DamagedError
 from spinsweep.archive.reading import open_archive
 from spinsweep.archive.workspace import hold_workspace, work_folder
@@ -85,10 +84,8 @@ def check_extension(study: Study, options: Options) -> None:
         raise DamagedError(f"{error} Run without --extend.") from None
 
 
-def check_start(study: Study, options: Options, *, local_device: bool = True) -> None:
+def check_start(study: Study, options: Options) -> None:
     """Meets the refusals that the pipeline would, without the wait for Prefect to start."""
     check_extension(study, options)
-    if local_device:
-        gpu.select_adapter(options.device)
     with hold_workspace(output_path(study, options), study.identity):
         pass

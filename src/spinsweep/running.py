@@ -7,6 +7,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
+from spinsweep import gpu
 from spinsweep.archive.files import home_expanded
 from spinsweep.archive.reading import Archive, open_archive
 from spinsweep.errors import InputError
@@ -86,13 +87,15 @@ def start(study: Study, options: Options, observer: Observer, *, direct: bool, d
     if direct and dask:
         raise InputError("--dask spreads the Prefect flow's jobs, and --direct runs without Prefect; keep one.")
     make_plan(study)
+    if not dask:
+        gpu.select_adapter(options.device)
     if is_up_to_date(study, options, observer):
         return output_path(study, options)
-    check_start(study, options, local_device=not dask)
     if direct:
         from spinsweep.pipeline import run_steps
 
         return run_steps(study, options, observer=observer)
+    check_start(study, options)
     from spinsweep.flows.launch import launch
 
     return launch(study, options, observer, dask)

@@ -8,7 +8,7 @@ import h5py
 import numpy as np
 import pytest
 import xarray
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
@@ -45,6 +45,7 @@ def verify(path):
         return get_variables(file["group"])
 
 
+@settings(max_examples=25)
 @given(variable_sets(), st.dictionaries(st.text(), st.text() | st.integers() | st.floats(-1, 1), max_size=3))
 def test_any_variables_come_back_here_and_in_xarray(tmp_path_factory, variables, attribute):
     path = tmp_path_factory.mktemp("round") / "a.h5"

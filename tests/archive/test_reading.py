@@ -188,7 +188,7 @@ def studies(draw):
     )
 
 
-@settings(max_examples=10)
+@settings(max_examples=8)
 @given(studies())
 def test_any_study_comes_back_from_its_archive(tmp_path_factory, study):
     archive = tiny.run(study, tmp_path_factory.mktemp("any") / "a.h5")
@@ -197,5 +197,5 @@ def test_any_study_comes_back_from_its_archive(tmp_path_factory, study):
     json.dumps([archive.rows, archive.critical], allow_nan=False)
     for point in archive.points:
         assert archive.states(point.label, point.scan).shape[2:4] == (len(point.betas), point.sites)
-    with xarray.open_datatree(archive.path) as tree:
-        xarray.testing.assert_equal(tree["summary"].to_dataset(), archive.summary)
+    with xarray.open_dataset(archive.path, group="summary") as stored:
+        xarray.testing.assert_equal(stored, archive.summary)

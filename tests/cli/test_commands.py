@@ -58,6 +58,13 @@ def test_the_table_says_what_has_not_converged_and_what_to_change(cli):
     assert re.search(r"L = 32 has not converged at T = 2\.27: .*sampling\.", result.out)
 
 
+def test_run_thins_a_long_table_and_show_does_not(cli):
+    lines = cli("run", write_study(temperatures=list(range(1, 31))), *DIRECT, "-o", "a.h5").out.splitlines()
+    assert (lines[1].split()[1], lines[20].split()[1]) == ("1", "30")
+    assert lines[21].startswith("(20 of 30 rows")
+    assert len(re.findall(r"(yes|NO)\n", cli("show", "a.h5").out)) == 30
+
+
 def test_a_problem_file_is_described_and_its_best_cut_given(cli):
     Path("cut.txt").write_text(tiny.TRIANGLE_AND_TAIL)
     result = cli("run", write_study(graph={"file": "cut.txt", "format": "rudy"}), *DIRECT)
@@ -82,7 +89,7 @@ def test_the_time_limit_has_its_exit_code_and_the_same_command_resumes(cli):
         ("run study.json --time-limit soon", "--time-limit: 'soon'"),
         ("run study.json --checkpoint-every -1", "--checkpoint-every: -1"),
         ("run study.json --device absent", "absent"),
-        ("run study.json --extend absent.h5", "absent.h5"),
+        ("run study.json --device numpy --extend absent.h5", "absent.h5"),
         ("run study.json -o study.json", "--overwrite"),
         ("run study.json -o study.json/a.h5", "cannot be written"),
         ("run study.json --direct --dask local", "keep one"),

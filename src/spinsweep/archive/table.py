@@ -30,11 +30,15 @@ def with_error(value: float | None, error: float | None) -> str:
     return f"{value:z.{decimals}f}({round(error * 10**decimals)})"
 
 
-def short_table(archive: "Archive", most: int | None = None) -> list[dict[str, str]]:
-    """The main observables. With `most`, an even spread of about so many rows."""
+def short_table(
+    archive: "Archive", most: int | None = None, most_of_a_point: int | None = None
+) -> list[dict[str, str]]:
+    """The main observables. With `most`, an even spread of at most so many rows."""
     rows = archive.rows
-    if most and len(rows) > most:
-        rows = _spread(rows, archive, most)
+    if most:
+        share = max(1, most // len(archive.points)) if len(rows) > most else most
+        rows = _spread(rows, archive, min(share, most_of_a_point or share))
+        rows = rows[:: math.ceil(len(rows) / most)]
     names = [name for name in _observables(archive) if name in rows[0]]
     return [
         {
@@ -55,14 +59,14 @@ def _observables(archive: "Archive") -> Sequence[str]:
     return PROBLEM if "graph" in archive.resolved else THERMAL
 
 
-def _spread(rows: list[dict[str, Any]], archive: "Archive", most: int) -> list[dict[str, Any]]:
-    each, start, kept = max(1, most // len(archive.points)), 0, []
+def _spread(rows: list[dict[str, Any]], archive: "Archive", each: int) -> list[dict[str, Any]]:
+    start, kept = 0, []
     for point in archive.points:
         count = len(point.temperatures)
         places = sorted({round(i * (count - 1) / max(1, each - 1)) for i in range(each)})
         kept += [rows[start + place] for place in places]
         start += count
-    return kept[:: math.ceil(len(kept) / most)]
+    return kept
 
 
 def _temperature(row: dict[str, Any]) -> str:

@@ -42,7 +42,7 @@ def show(
 def print_results(archive: "Archive", observer: Observer, most: int | None = None) -> None:
     from spinsweep.archive.table import convergence_advice, findings, short_table
 
-    table = short_table(archive, most)
+    table = short_table(archive, most, most and most // 3)
     print_table(table)
     if len(table) < len(archive.rows):
         print_result(f"({len(table)} of {len(archive.rows)} rows; `spinsweep show` prints all.)")
