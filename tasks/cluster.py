@@ -59,6 +59,7 @@ def _local_cluster(device: int | str | None) -> Any:
         name = "numpy" if adapter is None else str(adapter.index)
         options = {
             "nthreads": 1,
+            "preload": ["spinsweep.tasks.remote"],
             "memory_limit": 0,
             "silence_logs": logging.CRITICAL,
             "env": {"SPINSWEEP_DEVICE": name},
@@ -70,10 +71,11 @@ def _local_cluster(device: int | str | None) -> Any:
 @contextmanager
 def _quiet_dask() -> Iterator[None]:
     """What fails in Dask reaches the caller as an exception; its log would only say it again, at length."""
-    logger = logging.getLogger("distributed")
-    before = logger.level
-    logger.setLevel(logging.CRITICAL)
+    levels = {logger: logger.level for logger in map(logging.getLogger, ["distributed", "distributed.client"])}
+    for logger in levels:
+        logger.setLevel(logging.CRITICAL)
     try:
         yield
     finally:
-        logger.setLevel(before)
+        for logger, level in levels.items():
+            logger.setLevel(level)

@@ -1,5 +1,6 @@
 """What a Dask worker runs: a slice of one job. It touches no file, and needs no way to Prefect's server."""
 
+import os
 import pickle
 import threading
 import time
@@ -17,6 +18,12 @@ BUSY_SECONDS = 5.0
 
 # The device's lock is re-entrant, so it would not keep a worker's own threads apart.
 _one_at_a_time = threading.Lock()
+
+
+def dask_setup(worker: object) -> None:
+    """Dask calls this as a local worker starts. It must not hear the terminal's Ctrl-C before its checkpoint is in."""
+    if hasattr(os, "setsid"):
+        os.setsid()
 
 
 def sweep_slice(release: str, work: bytes, device: int | str | None, seconds: float, topic: str) -> Checkpoint | None:

@@ -26,6 +26,7 @@ from spinsweep.tasks.cluster import LOCAL, dask_client
 from spinsweep.tasks.remote import sweep_slice
 from spinsweep.tasks.steps import as_task, sweep_title
 
+LOST = "Dask's scheduler was lost. Repeat the command to resume."
 POLL_SECONDS = 0.25
 LAST_SLICE_SECONDS = 20  # how long a run that is stopping waits for its workers' checkpoints
 
@@ -39,15 +40,11 @@ def spread_over(address: str) -> Callable[[Sequence[Job], Run], None]:
     return sweep_elsewhere
 
 
-class _Stopped(SpinsweepError):
-    pass
-
-
 class _Spread:
     def __init__(self, client: Client, run: Run, device: int | str | None) -> None:
         self._client, self._run, self._device = client, run, device
         self._topic = f"spinsweep-{uuid.uuid4().hex}"
-        self._stopping_since: float | None = None
+        self._is_stopping = False
         self._active: dict[tuple[int, int], Job] = {}
         self._said: set[str] = set()
         self._reporting = threading.Lock()
@@ -74,11 +71,19 @@ class _Spread:
                     if waiting or running:
                         self._run.check_time()
             except BaseException:
-                self._stopping_since = time.monotonic()
-                if self._client.status == "running":
-                    with suppress(OSError):
-                        Event(self._topic, self._client).set()
+                self._stop(running)
                 raise
+
+    def _stop(self, running: set[Future[None]]) -> None:
+        """Asks the workers for their checkpoints now, and gives up on those that do not come."""
+        self._is_stopping = True
+        try:
+            if self._client.status == "running":
+                with suppress(OSError):
+                    Event(self._topic, self._client).set()
+                wait(running, LAST_SLICE_SECONDS)
+        finally:
+            self._client.close()
 
     def _sweep(self, job: Job) -> None:
         """Carries one job to its end on Dask's workers."""
@@ -86,8 +91,8 @@ class _Spread:
         self._active[key] = job
         checkpoint = self._run.load(job)
         while not (checkpoint and checkpoint.done):
-            if self._stopping_since is not None:
-                raise _Stopped("The run stopped; this job resumes from its checkpoint.")
+            if self._is_stopping:
+                raise SpinsweepError("The run stopped; this job resumes from its checkpoint.")
             self._run.check_time()
             if swept := self._slice(job, checkpoint):
                 checkpoint = swept
@@ -104,28 +109,23 @@ class _Spread:
             sweep_slice, version("spinsweep"), work, self._device, seconds, self._topic, pure=False
         )
         try:
-            while self._stopping_since is None or time.monotonic() < self._stopping_since + LAST_SLICE_SECONDS:
-                with suppress(TimeoutError):
-                    swept: Checkpoint | None = future.result(POLL_SECONDS)
-                    return swept
-            return None
+            swept: Checkpoint | None = future.result()
+            return swept
         except KilledWorker:
             raise SpinsweepError(
                 f"{sweep_title(job)}: several Dask workers died while they ran it. Give them more memory, "
                 "and repeat the command to resume."
             ) from None
-        except (CancelledError, ConnectionError) as error:
-            raise _scheduler_lost(error) from None
-        finally:
-            future.release()
+        except (CancelledError, ConnectionError):
+            raise SpinsweepError(LOST) from None
 
     def _count_workers(self) -> int:
         try:
             if self._client.status != "running":
-                raise ConnectionError(f"the connection is {self._client.status}")
+                raise SpinsweepError(LOST)
             return len(self._client.nthreads())
-        except (OSError, CancelledError) as error:
-            raise _scheduler_lost(error) from None
+        except (OSError, CancelledError):
+            raise SpinsweepError(LOST) from None
 
     def _hear(self, event: tuple[float, dict[str, Any]]) -> None:
         message = event[1]
@@ -140,7 +140,3 @@ class _Spread:
                     self._run.report(job, message["sweeps"])
             finally:
                 self._reporting.release()
-
-
-def _scheduler_lost(error: BaseException) -> SpinsweepError:
-    return SpinsweepError(f"Dask's scheduler was lost ({error}). Repeat the command to resume.")
