@@ -7,14 +7,17 @@ from pathlib import Path
 import numpy as np
 from scipy.special import stdtrit
 
+from spinsweep.archive.hdf import opening
 from spinsweep.archive.points import point_name
 from spinsweep.archive.reading import Archive, open_archive
 from spinsweep.archive.table import with_error
+from spinsweep.model.colouring import check_colours
 from spinsweep.options import Observer, Options
 from spinsweep.pipeline import Steps, run_steps
 from spinsweep.provenance import device_name
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.kinds import kind_of
+from spinsweep.study.plan import Plan, make_plan
 
 COMPARED = ("energy", "specific_heat", "order_parameter", "m2", "susceptibility", "binder", "overlap2", "helicity")
 ROUNDING = 1e-6  # relative; float32 sums on two devices differ by this much even in a frozen chain
@@ -32,8 +35,19 @@ def run_again(archive: Archive, device: int | str | None, observer: Observer) ->
     """The outcome, and a sentence that explains it. The new archive is temporary."""
     with tempfile.TemporaryDirectory(prefix="spinsweep-") as folder:
         options = Options(Path(folder) / "again.h5", device)
-        path = run_steps(archive.study, options, Steps(build=lambda _: archive._plan), observer)
+        path = run_steps(archive.study, options, Steps(build=lambda _: _plan_as_run(archive)), observer)
         return compare(archive, open_archive(path))
+
+
+def _plan_as_run(archive: Archive) -> Plan:
+    """With the colourings that were used, since another release of rustworkx may find others."""
+    plan = make_plan(archive.study)
+    with opening(archive.path, "archive") as file:
+        for point in plan.points:
+            geometry, stored = point.model.geometry, file.get(f"points/{point.index}/lattice/colours")
+            if stored is not None:
+                vars(geometry)["colours"] = check_colours(stored[()].astype(np.int32), geometry.bonds)
+    return plan
 
 
 def compare(old: Archive, new: Archive) -> tuple[Outcome, str]:
@@ -74,7 +88,7 @@ def _mismatch(old: Archive, new: Archive, index: int, name: str, distance: float
 def _why_not_identical(old: Archive, new: Archive) -> str | None:
     if old.sampler_version != new.sampler_version:
         return f"sampler version {old.sampler_version} made it, and this is version {new.sampler_version}"
-    on_real_path = not all(kind_of(Chains.of(job)).is_integer for job in old._plan.jobs if job.index == 0)
+    on_real_path = not all(kind_of(Chains.of(job)).is_integer for job in make_plan(old.study).jobs if job.index == 0)
     if on_real_path and old.provenance["devices"] != new.provenance["devices"]:
         was, now = (
             " and ".join(f"{device_name(device)} with driver {device['driver']}" for device in provenance["devices"])

@@ -14,6 +14,7 @@ import tiny
 import spinsweep
 from spinsweep.archive.digest import content_digest
 from spinsweep.cli.show import csv_cell
+from spinsweep.model.tiling import Tile
 
 DIRECT = ("--direct", "--device", "numpy")
 
@@ -153,6 +154,15 @@ def test_reproduce_needs_only_the_archive(cli):
     Path("cut.txt").unlink()
     result = cli("reproduce", "a.h5", "--device", "numpy")
     assert (result.code, result.out.partition(":")[0]) == (0, "identical")
+
+
+def test_reproduce_sweeps_in_the_stored_colouring(cli, monkeypatch):
+    cli("run", write_study(lattice={"kind": "square", "sizes": [3]}), *DIRECT, "-o", "a.h5")
+    spread = Tile.spread
+    monkeypatch.setattr(Tile, "spread", lambda tile: (spread(tile) + 1) % tile.colour_count)
+    cli("run", "study.json", *DIRECT, "-o", "b.h5")
+    assert spinsweep.open_archive("a.h5").state_digest != spinsweep.open_archive("b.h5").state_digest
+    assert cli("reproduce", "a.h5", "--device", "numpy").out.startswith("identical")
 
 
 def shift_energy(file):

@@ -147,17 +147,9 @@ class Archive:
 
     @cached_property
     def _plan(self) -> "Plan":
-        """With the colourings that were used, since another release of rustworkx may find others."""
-        from spinsweep.model.colouring import check_colours
         from spinsweep.study.plan import make_plan
 
-        plan = make_plan(self.study)
-        with self._group("points") as points:
-            for point in plan.points:
-                geometry, stored = point.model.geometry, points.get(f"{point.index}/lattice/colours")
-                if stored is not None and "colours" not in vars(geometry):
-                    vars(geometry)["colours"] = check_colours(get_array(stored).astype("int32"), geometry.bonds)
-        return plan
+        return make_plan(self.study)
 
     def _jobs(self, size: Size, scan: Scan) -> list["Job"]:
         """As they were cut, whatever this release's plan would do."""
