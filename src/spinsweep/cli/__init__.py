@@ -11,7 +11,7 @@ import typer
 from spinsweep.cli.console import say
 from spinsweep.errors import InputError, SpinsweepError, TimeLimitReached
 
-COMMANDS = "run show report check init devices selftest verify reproduce serve worker bench"
+COMMANDS = "run show report check init devices verify reproduce serve worker bench"
 
 app = typer.Typer(
     help="Monte Carlo studies of lattice spin models on any GPU. To begin: spinsweep run quickstart",
@@ -22,10 +22,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 for _name in COMMANDS.split():
-    try:
-        app.command(_name)(getattr(import_module(f"spinsweep.cli.{_name}"), _name))
-    except ModuleNotFoundError:
-        pass
+    app.command(_name)(getattr(import_module(f"spinsweep.cli.{_name}"), _name))
 
 
 def _print_version(asked: bool) -> None:
