@@ -106,3 +106,8 @@ def test_a_glass_crosses_in_its_overlap():
     entries, _ = find_critical(sizes, data, kind="ising", q=None, dimension=3, glass=True, frustrated=True)
     assert [entry["observable"] for entry in entries] == ["overlap_binder", "overlap_correlation_length"]
     assert all(abs(entry["beta"] - BETA_C) < 4 * entry["beta_error"] < 2e-4 for entry in entries)
+
+
+def test_a_susceptibility_that_grows_as_the_volume_is_called_first_order():
+    assert "first order" in analyse(6, [16, 32, 64], window(8, 0.1), noise=1e-3, dimension=2)[1][-1]  # γ/ν = 2
+    assert not analyse(6, [16, 32, 64], window(8, 0.1), noise=1e-3, dimension=3)[1]

@@ -71,7 +71,8 @@ def find_critical(
             observable = f"overlap_{name}" if glass else name
             entries.append(_entry(name, observable, [small.length, large.length], replace(crossing, value=value)))
         title += " of the overlap" * glass
-        notes += [f"no crossing of {title} for L = {', '.join(which)}: {why}" for why, which in missing.items()]
+        if not (planar_xy and "helicity" in points[-1].measured):  # there the curves merge, and need not cross
+            notes += [f"no crossing of {title} for L = {', '.join(which)}: {why}" for why, which in missing.items()]
 
     if planar_xy:
         _helicity_crossings(points, entries, notes)
@@ -82,7 +83,7 @@ def find_critical(
         # In a glass, a ratio that does not cross is far from scaling; elsewhere it is only less precise.
         ratios = [name for name in RATIOS if name in found or (not glass and all(name in p.measured for p in points))]
         omega = omega_of(kind, q, dimension, clean=data[0].chain_means is None)
-        _scaling_fit(points, ratios, centre, omega, entries, notes)
+        _report_fit(_best_fit(points, ratios, centre, omega), dimension, entries, notes)
     if not all(entry["converged"] for entry in entries):
         notes.append("some estimates rest on temperatures that have not converged, so their errors may be too small")
     return entries, notes
@@ -99,7 +100,8 @@ def _size(length: int, data: PointData, glass: bool) -> _Size:
     measured = _scaling_curves(length, data.betas, rows, converged)
     if "helicity" in rows:
         jump = 2 / np.pi / np.where(data.betas > 0, data.betas, np.nan)
-        measured["helicity"] = Curve.of(data.betas, rows["helicity"] - jump, converged)
+        # In fifths of the jump, it bends about as the logarithmic curves do.
+        measured["helicity"] = Curve.of(data.betas, 5 * (rows["helicity"] / jump - 1), converged)
     smooth = resampled_curves(data) if converged.all() and not glass else None
     return _Size(length, measured, _scaling_curves(length, *smooth, np.full(len(smooth[0]), True)) if smooth else {})
 
@@ -157,20 +159,17 @@ def _helicity_crossings(points: list[_Size], entries: list[Entry], notes: list[s
         notes.append("the helicity's crossing lies above the Kosterlitz-Thouless temperature and nears it as 1/ln² L")
 
 
-def _scaling_fit(
-    points: list[_Size],
-    ratios: list[str],
-    centre: float,
-    omega: tuple[float, float],
-    entries: list[Entry],
-    notes: list[str],
-) -> None:
+def _best_fit(points: list[_Size], ratios: list[str], centre: float, omega: tuple[float, float]) -> ScalingFit | str:
     # Rows from histograms and from bins are correlated in an unknown way, so a fit takes one kind or the other.
     fit = _fit_curves({point.length: point.measured for point in points}, ratios, centre, omega)
     if all(point.reweighted for point in points):
         smooth = _fit_curves({point.length: point.reweighted for point in points}, ["binder"], centre, omega)
         if not isinstance(smooth, str) and (isinstance(fit, str) or smooth.noise < REWEIGHTING_GAIN * fit.noise):
-            fit = smooth
+            return smooth
+    return fit
+
+
+def _report_fit(fit: ScalingFit | str, dimension: int, entries: list[Entry], notes: list[str]) -> None:
     if isinstance(fit, str):
         notes.append(f"no scaling fit: {fit}")
         return
@@ -178,7 +177,9 @@ def _scaling_fit(
     for name, value, error in zip(EXPONENTS, fit.values[1:].tolist(), fit.errors[1:].tolist(), strict=True):
         entry[name], entry[f"{name}_error"] = (value, error) if np.isfinite(value) else (None, None)
     entries.append(entry | {"chi2_per_dof": fit.chi2_per_dof, "converged": fit.converged})
-    if fit.chi2_per_dof > 3:
+    if fit.values[-1] - 2 * fit.errors[-1] > dimension - 0.12:
+        notes.append("χ grows as the volume, so the transition looks first order: see the energy histograms")
+    elif fit.chi2_per_dof > 3:
         notes.append(
             f"the scaling fit has χ²/dof = {fit.chi2_per_dof:.3g}: these sizes show corrections to scaling, or the "
             "transition is not continuous; add larger sizes"
@@ -195,5 +196,9 @@ def _fit_curves(
     sizes = {length: curves for length, curves in sizes.items() if all(spans(curves.get(name)) for name in names)}
     if len(sizes) < 3:
         return f"fewer than three sizes have temperatures on both sides of T = {1 / centre:.6g}"
-    fits = [[fit_near(curves[name], centre) for name in names] for curves in sizes.values()]
+    fits = []
+    for curves in sizes.values():
+        # m and χ may be flat where they bend, so the first ratio sets the scale of all.
+        pace = float(fit_near(curves[names[0]], centre).at(centre)[1][0])
+        fits.append([fit_near(curves[name], centre, pace * (name in POWER_LAWS)) for name in names])
     return fit_scaling(list(sizes), fits, omega) or "the curves share no crossing; add sizes or raise sampling.sweeps"

@@ -9,8 +9,11 @@ from scipy.special import chdtrc
 from spinsweep.analysis import jackknife
 from spinsweep.analysis.data import Floats
 
-GOOD_FIT = 0.05  # the χ² probability that a polynomial needs
-NEGLIGIBLE = 0.1  # or its largest residual, in errors: a reweighted curve is too smooth for χ²
+# Near a critical point a logarithmic curve is y0 + x + Σ c_k x^k, with c_k of about these sizes from k = 2 on.
+TERMS = 0.3 * 0.4 ** np.arange(6)
+REACH = 2.0  # the largest |x| that a fit uses
+GOOD_FIT = 0.002  # the χ² probability below which a curve must bend more than TERMS say
+NEGLIGIBLE = 0.1  # a residual, in errors, that counts as none: a reweighted curve is too smooth for χ²
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ class Curve:
 
 @dataclass(frozen=True)
 class Polynomial:
-    """A curve near one β. Its last two rows are no resamples: they stand for the error of taking this degree."""
+    """A curve near one β. Its last two rows are no resamples: they stand for the bends that the data leave open."""
 
     centre: float
     scale: float
@@ -57,67 +60,50 @@ class Polynomial:
         """The value and the slope of each row, at one β or at one for each row."""
         x = (np.asarray(beta) - self.centre) / self.scale
         value = slope = np.zeros(len(self.coefficients))
-        for coefficient in self.coefficients.T[3::-1]:
+        for coefficient in self.coefficients.T[::-1]:
             value, slope = value * x + coefficient, slope * x + value
         return value, slope / self.scale
 
 
-def fit_near(curve: Curve, centre: float) -> Polynomial:
-    """The polynomial through the widest window about `centre` that one of degree 3 or less describes."""
+def fit_near(curve: Curve, centre: float, pace: float = 0.0) -> Polynomial:
+    """A polynomial about `centre` whose higher terms are held to TERMS by a Gaussian prior.
+
+    So a narrow window is fitted by what is all but a line, and a coarse grid gets a wide error. x is β - centre times
+    the curve's slope, or times `pace` if that is more.
+    """
     right = int(np.clip(np.searchsorted(curve.betas, centre), 1, len(curve.betas) - 1))
     distance = np.abs(curve.betas - centre)
-    distance[right - 1 : right + 1] = -1.0  # the two points about the centre are always in
+    distance[right - 1 : right + 1] = 0.0  # the two points about the centre are always in
     nearest = np.argsort(distance, kind="stable")
-    offsets, rows = curve.betas[nearest] - centre, curve.rows[:, nearest]
-    count = len(nearest)
-    while True:
-        scale = float(np.abs(offsets[:count]).max())
-        x = offsets / scale
-        # In these variables the term of order k is below reach^k/2, so a narrow window hides the high ones.
-        reach, precision = np.ptp(rows[0, :count]) / 2, (_sigma(rows[:, :count]) ** -2.0).sum() ** -0.5
-        lowest = next((d for d in (1, 2) if reach ** (d + 1) / 2 < precision), 3)
-        for degree in range(min(lowest, count - 1), min(3, count - 1) + 1):
-            coefficients, probability = _polynomial(x, rows, count, degree)
-            if probability > GOOD_FIT:
+    pace = max(pace, float(np.ptp(curve.rows[0]) / np.ptp(curve.betas)))
+    for _ in range(3):
+        near = nearest[: max(4, np.count_nonzero(distance * pace <= REACH))]
+        offsets, rows = curve.betas[near] - centre, curve.rows[:, near]
+        scale = float(np.abs(offsets).max())
+        for slack in (1, 3, 10, 30):
+            prior = slack * TERMS * min(pace * scale, 2 * REACH) ** np.arange(2, 2 + len(TERMS))
+            coefficients, open_part, good = _ridge(offsets / scale, rows, prior)
+            if good:
                 break
-        if probability > GOOD_FIT and (reach < 1.5 or count <= 5):
-            break
-        count = min(count - 1, round(0.8 * count))
-
-    model = np.zeros(2)  # the error that the degree brings to the value and the slope at the centre
-    if len(x) > degree + 1 and not degree == lowest < 3:
-        more = min(max(count, degree + 3), len(x))
-        model = _beyond_noise(_polynomial(x, rows, more, min(degree + 2, more - 1))[0] - coefficients)
-    if count == degree + 1:
-        # The polynomial passes through every point, so guess its next term from its last and the grid's step.
-        step = min(abs(rows[0, 1] - rows[0, 0]), 1.0)
-        if degree == 1:
-            guess = np.abs(np.poly(x[:2])[:0:-1]) * reach * step / 4
-        else:
-            guess = _beyond_noise(_polynomial(x, rows, degree, degree - 1)[0] - coefficients) * step
-        model = np.maximum(model, guess)
-    coefficients = np.vstack([coefficients, coefficients[0] + np.eye(2, coefficients.shape[1]) * model[:, None]])
-    return Polynomial(centre, scale, coefficients, bool(curve.converged[nearest[:2]].all()))
+        pace = max(pace, abs(coefficients[0, 1]) / scale)
+    bent = coefficients[0] + np.eye(2, coefficients.shape[1]) * open_part[:2, None]
+    return Polynomial(centre, scale, np.vstack([coefficients, bent]), bool(curve.converged[nearest[:2]].all()))
 
 
-def _polynomial(x: Floats, rows: Floats, count: int, degree: int) -> tuple[Floats, float]:
-    """The coefficients, padded to degree 5, that fit the first `count` points, and the fit's χ² probability."""
-    design = np.vander(x[:count], degree + 1, increasing=True)
-    coefficients, residuals = least_squares(design, rows[:, :count], _sigma(rows[:, :count]))
-    exact = np.abs(residuals[0]).max() < NEGLIGIBLE
-    return np.pad(coefficients, ((0, 0), (0, 5 - degree))), 1.0 if exact else goodness(residuals)[1]
-
-
-def _sigma(rows: Floats) -> Floats:
-    """Errors to weigh points by. One that is small by luck must not take over the fit."""
+def _ridge(x: Floats, rows: Floats, prior: Floats) -> tuple[Floats, Floats, bool]:
+    """Each row's coefficients, the error that the prior leaves in them, and whether they fit."""
     errors = jackknife.error(rows)
-    return np.maximum(errors, np.median(errors))
-
-
-def _beyond_noise(change: Floats) -> Floats:
-    """How much of a change in the first two coefficients is more than noise."""
-    excess: Floats = np.sqrt(np.maximum(change[0] ** 2 - jackknife.error(change) ** 2, 0.0))[:2]
-    return excess
+    sigma = np.maximum(errors, np.median(errors))  # an error that is small by luck must not take over
+    units = np.r_[1.0, 1.0, prior]
+    design = np.vander(x, len(units), increasing=True) * units / sigma[:, None]
+    solver = np.linalg.pinv(np.vstack([design, np.eye(len(units))[2:]]))
+    solution = (rows - rows[0, 0]) / sigma @ solver[:, : len(x)].T
+    residuals = (rows - rows[0, 0]) / sigma - solution @ design.T
+    # Terms as large as the prior allows leave residuals too, as further rows.
+    allowed = residuals[0] + (design @ solver[:, len(x) :]).T
+    good = np.abs(residuals[0]).max() < NEGLIGIBLE or goodness(np.vstack([residuals, allowed]))[1] > GOOD_FIT
+    solution[:, 0] += rows[0, 0]
+    return solution * units, np.linalg.norm(solver[:, len(x) :], axis=1) * units, bool(good)
 
 
 def stack(sizes: list[list[Polynomial]]) -> list[list[Polynomial]]:

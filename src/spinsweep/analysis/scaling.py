@@ -29,7 +29,7 @@ class ScalingFit:
 def omega_of(kind: str, q: int | None, dimension: int, clean: bool) -> tuple[float, float]:
     """The exponent of the leading correction to scaling, and how far off that may be."""
     if clean and dimension == 2 and (kind in ("ising", "blume_capel") or q == 2 or (kind, q) == ("clock", 4)):
-        return 1.75, 0.25  # the regular part of χ, which is smaller by L^(-γ/ν)
+        return 1.75, 0.1  # exact: the regular part of χ is smaller by L^(-γ/ν); the margin is for the term in L^-2
     if clean and dimension == 3:
         return 0.8, 0.1  # Ising, XY and Heisenberg alike
     return 1.0, 0.4
@@ -73,7 +73,7 @@ def _estimate(
     else:
         variance = jackknife.error(fewer) ** 2 + (multiple * shift) ** 2
     values, errors = np.where(np.isfinite(variance), rows[0], np.nan), np.sqrt(variance)
-    inverse_nu = values[1] if values[1] > 2 * errors[1] else np.nan
+    inverse_nu = values[1] if values[1] > errors[1] else np.nan
     values[1], errors[1] = 1 / inverse_nu, errors[1] / inverse_nu**2
     converged = all(own[0].converged for own in fits)
     return ScalingFit(sizes, values, errors, float(jackknife.error(rows)[0]), chi2, converged)

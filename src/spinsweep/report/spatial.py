@@ -112,7 +112,7 @@ def _snapshots(archive: Archive, point: StoredPoint, picks: list[int], names: li
                 states[axis].values[shown.ravel()] if axis in states.coords else 0.0 * shown.ravel() for axis in "xy"
             )
             area = (150 / (max(np.ptp(x), np.ptp(y)) + 1) * (1.0 if len(shape) == 2 else 0.6)) ** 2
-            picture = axes.scatter(x, y, area, each[shown.ravel()], linewidths=0, **colouring)
+            picture = axes.scatter(x, y, area, each[shown.ravel()], linewidths=0, clip_on=False, **colouring)
             axes.set_aspect("equal", adjustable="datalim")
         axes.set_title(name)
         axes.set_axis_off()
