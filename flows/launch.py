@@ -101,11 +101,13 @@ def _flush(flow_run: UUID | None, task_runs: int) -> None:
 
 @contextmanager
 def _importing() -> Iterator[None]:
-    """Prefect's import builds a million lasting objects; collecting among them is a quarter of its time."""
-    was_enabled = gc.isenabled()
+    """Prefect's import builds many lasting objects, which the collector need not search, now, later or at exit."""
+    if "prefect" in sys.modules or not gc.isenabled():
+        yield
+        return
     gc.disable()
     try:
         yield
     finally:
-        if was_enabled:
-            gc.enable()
+        gc.freeze()
+        gc.enable()

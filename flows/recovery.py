@@ -1,8 +1,9 @@
 """What workers do for the pool's runs: skip those that are overtaken, and resume those that crash or are lost."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
+from itertools import takewhile
 from typing import Any
 from uuid import UUID
 
@@ -16,9 +17,21 @@ POOL = "spinsweep"
 MAX_RESUMES = 3
 PULSE_SECONDS = 10
 LOST_SECONDS = 60
+SETTLE_SECONDS = 6
 PULSE = "spinsweep.pulse"
 STOPPING = "stopping"  # in place of a pulse
 RESUMING = "Resuming"
+
+
+def after_crash(history: Sequence[State[Any]]) -> State[Any]:
+    """The state that follows a crash. Prefect also records as one a cancellation that the run was slow to hear."""
+    latest_first = sorted(history, key=lambda state: state.timestamp, reverse=True)
+    if any(state.is_cancelling() for state in takewhile(lambda state: not state.is_scheduled(), latest_first)):
+        return Cancelled(message="It was cancelled.")
+    resumes = sum(state.name == RESUMING for state in history)
+    if resumes >= MAX_RESUMES:
+        return Crashed(name="GaveUp", message=f"It crashed again after {MAX_RESUMES} resumptions; Retry resumes it.")
+    return Scheduled(name=RESUMING, message=f"It crashed, and resumes (try {resumes + 1} of {MAX_RESUMES}).")
 
 
 class Caretaker:
@@ -27,6 +40,7 @@ class Caretaker:
     def __init__(self, client: PrefectClient, say: Callable[[str], None]) -> None:
         self._client, self._say = client, say
         self._pulses: dict[UUID, tuple[object, float]] = {}
+        self._crashes: dict[UUID | None, float] = {}
         self._last_look = time.monotonic()
 
     async def skip_overtaken(self) -> None:
@@ -44,19 +58,18 @@ class Caretaker:
                 return
 
     async def resume_crashed(self) -> None:
-        for run in await self._read(state={"name": {"any_": ["Crashed"]}}):
+        """Waits a little first: a run and its worker each report the same crash."""
+        runs, now = await self._read(state={"name": {"any_": ["Crashed"]}}), time.monotonic()
+        self._crashes = {run.state_id: self._crashes.get(run.state_id, now) for run in runs}
+        for run in runs:
+            if now - self._crashes[run.state_id] < SETTLE_SECONDS:
+                continue
             if run.labels.get(PULSE) == STOPPING:
                 await self.put_back(run.id)
                 continue
-            resumes = sum(state.name == RESUMING for state in await self._client.read_flow_run_states(run.id))
-            if resumes < MAX_RESUMES:
-                message = f"It crashed, and resumes from its checkpoints ({resumes + 1} of {MAX_RESUMES} tries)."
-                state: State[Any] = Scheduled(name=RESUMING, message=message)
-            else:
-                message = f"It crashed again after {MAX_RESUMES} resumptions. Retry it once the cause is mended."
-                state = Crashed(name="GaveUp", message=message)
+            state = after_crash(await self._client.read_flow_run_states(run.id))
             if await self._change(run, state):
-                self._say(f"{run.name}: {message}")
+                self._say(f"{run.name}: {state.message}")
 
     async def mark_lost(self) -> None:
         """A run whose worker has stopped renewing its pulse has lost its host, and would stay Running for ever."""

@@ -14,6 +14,7 @@ import anyio
 import httpx
 from prefect.client.schemas.objects import FlowRun, StateType
 from prefect.exceptions import ObjectNotFound
+from prefect.states import Cancelled
 from prefect.utilities.processutils import command_to_string
 from prefect.workers.process import ProcessJobConfiguration, ProcessWorker, ProcessWorkerResult
 
@@ -58,7 +59,9 @@ class DeviceWorker(ProcessWorker):
                 task_status.started(pid)
             with suppress(httpx.HTTPError, ObjectNotFound):
                 ended = await self.client.read_flow_run(flow_run.id)
-                if ended.labels.get(PULSE) == STOPPING and ended.state_type != StateType.COMPLETED:
+                if ended.state_type == StateType.CANCELLING:  # it was cancelled before it had started
+                    await self.client.set_flow_run_state(ended.id, Cancelled(), force=True)
+                elif ended.labels.get(PULSE) == STOPPING and ended.state_type != StateType.COMPLETED:
                     self._say(f"{ended.name}: Interrupted. The next worker resumes it.")
                 else:
                     self._say(f"{ended.name}: {ended.state_name}. {(ended.state and ended.state.message) or ''}")
