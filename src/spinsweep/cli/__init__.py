@@ -11,7 +11,7 @@ import typer
 from spinsweep.cli.console import say
 from spinsweep.errors import InputError, SpinsweepError, TimeLimitReached
 
-COMMANDS = "run show report check init devices verify reproduce serve worker bench"
+COMMANDS = "run show report check init devices selftest verify reproduce serve worker bench"
 
 app = typer.Typer(
     help="Monte Carlo studies of lattice spin models on any GPU. To begin: spinsweep run quickstart",
