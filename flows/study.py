@@ -11,6 +11,7 @@ from uuid import UUID
 
 from prefect import Flow
 from prefect.context import FlowRunContext
+from pydantic_core import to_jsonable_python
 
 from spinsweep.options import Observer, Options
 from spinsweep.pipeline import run_steps
@@ -55,7 +56,8 @@ class _StudyFlow(Flow[Parameters, Path]):
             parameters = parameters | {
                 "study": values if len(json.dumps(values)) < MAX_SHOWN_BYTES else study.safe_name
             }
-        return super().serialize_parameters(parameters)
+        # Prefect's own way imports FastAPI, which a short run would notice.
+        return dict(to_jsonable_python(parameters, fallback=str, inf_nan_mode="strings"))
 
 
 def run_study(
