@@ -1,6 +1,5 @@
 // Random spins of more than one bit.
-#include "gpu/philox.wgsl"
-#include "sampling/job.wgsl"
+#include "sampling/slot_random.wgsl"
 #include "sampling/spins/" ~ kind ~ ".wgsl"
 
 struct Params { key: vec2u }
@@ -12,7 +11,7 @@ fn main(invocation: Invocation) {
     let slot = flat_index(invocation) % job.slots;
     let word = flat_index(invocation) / job.slots;
     if word >= job.words { return; }
-    let random = philox(vec4u(slot, word, 0u, 0u), params.key);
+    let random = slot_random(word, slot, 0u, params.key);
 #if spin_bits == 8
     var bytes = 0u;
 #for lane in range(4)

@@ -39,6 +39,8 @@ INTEGER = {
     "potts glass": lambda: job_of(potts(4, coupling=[1, -0.6]), "kagome", 3, TEMPERING, disorder=GLASS),
     "many states": lambda: job_of(potts(128, field=-0.4), "square", 5, boundary="open", **NO_SPECTRA),
     "many states that repel": lambda: job_of(potts(128, coupling=-1, field=1), "square", 5, **NO_SPECTRA),
+    "many states and neighbours": lambda: job_of(potts(20, coupling=[1, -0.4]), "square", 5, **NO_SPECTRA),
+    "nine states": lambda: job_of(potts(9, field=0.2), "cubic", [2, 2, 8], **NO_SPECTRA),
     "many states by metropolis": lambda: job_of(potts(128), "square", 5, METROPOLIS, **NO_SPECTRA),
     "blume-capel on a torus": lambda: job_of(CAPEL, "square", [6, 16], TEMPERING | {"start": "ordered"}),
     "blume-capel glass": lambda: job_of(CAPEL, "square", 5, TEMPERING, disorder=GLASS),
@@ -86,16 +88,24 @@ def test_real_models_differ_by_rounding(context, name):
 
 
 @pytest.mark.parametrize("name", ["potts on a torus", "blume-capel on a torus"])
-def test_fast_paths_and_optional_features_change_nothing(context, name, monkeypatch):
+def test_the_other_driver_and_the_general_heat_bath_change_nothing(context, name, monkeypatch):
     job = INTEGER[name]()
     expected = run_job(job, context)
-    monkeypatch.setattr(driver, "MAX_RESIDENT_SWEEPS", 0)
+    monkeypatch.setattr(driver, "is_quick", lambda context: not context.is_hardware)
     assert_same_records(run_job(job, context), expected)
     monkeypatch.setattr(three_states, "MAX_DEGREE", 0)
     assert_same_records(run_job(job, context), expected)
 
 
-def test_the_kernel_with_most_buffers_runs_at_the_baseline(context):
+@pytest.mark.parametrize("name", ["xy on a torus", "heisenberg"])
+def test_the_other_driver_changes_vectors_by_rounding(context, name, monkeypatch):
+    monkeypatch.setattr(driver, "is_quick", lambda context: not context.is_hardware)
+    job = REAL[name]()
+    np.testing.assert_allclose(run_job(job, context)["state"], run_job(job, None)["state"], atol=2e-3)
+
+
+def test_the_kernel_with_most_buffers_runs_at_the_baseline(context, monkeypatch):
+    monkeypatch.setattr(driver, "is_quick", lambda context: True)
     job = INTEGER["blume-capel glass"]()
     baseline = gpu.get_context(context.adapter, baseline=True)
     np.testing.assert_array_equal(run_job(job, baseline)["state"], run_job(job, None)["state"])

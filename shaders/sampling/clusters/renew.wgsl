@@ -7,7 +7,8 @@
 fn renewed_at(chain: u32, site: u32, value: {{ "Spin" if spin_bits == 32 else "u32" }}) -> {{ "Spin" if spin_bits == 32 else "u32" }} {
     let base = (chain - params.first) * job.sites;
     let root = root_of(base, site);
-    let pinned = params.items == 1u && atomicLoad(&labels[base + root]) >= PINNED;
+    // Read even without a field: a branch on a parameter here makes llvmpipe compile again at every dispatch.
+    let pinned = atomicLoad(&labels[base + root]) >= PINNED;
     return renewed(value, mirror_of(chain), random_for(root, chain, CLUSTERS), pinned);
 }
 

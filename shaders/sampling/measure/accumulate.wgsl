@@ -40,8 +40,13 @@ struct Readings { first: i32, square: vec2u }
 fn read_group(chain: u32, group: vec4i) -> Readings {
     let first = scaled(sums[u32(group.x) * job.chains + chain], group.z);
     var square = squared(first);
-    for (var k = 1; k < group.y; k++) {
-        square = add_64(square, squared(scaled(sums[u32(group.x + k) * job.chains + chain], group.z)));
+    // Overlaps have a reading for each pair of components, which one at a time could pass llvmpipe's loop limit.
+#set at_once = 1 + components // 16 if "overlap" in groups else 1
+    for (var k = 1; k < group.y;) {
+#for _ in range(at_once)
+        if k < group.y { square = add_64(square, squared(scaled(sums[u32(group.x + k) * job.chains + chain], group.z))); }
+        k++;
+#endfor
     }
     return Readings(first, square);
 }

@@ -16,7 +16,7 @@ fn linked_slot(slot: u32, k: u32) -> u32 {
     let own = slot - parity * HALF;
     let facing = own + HALF - parity * HALF;
 #for side in torus[:-1]
-#set stride = strides[loop.index0]
+#set stride = 4 * strides[loop.index0]
     {
         let coordinate = own / {{ stride }}u{{ "" if loop.first else " % " ~ side ~ "u" }};
         parity ^= coordinate;

@@ -1,6 +1,6 @@
 // What the rules for discrete spins share. A word holds four chains' values, a signed byte each.
 // The file of gains gives Surroundings, surroundings_of(word, slot), and gains(surroundings, values), which is -E.
-#include "gpu/philox.wgsl"
+#include "sampling/slot_random.wgsl"
 #include "sampling/neighbours/slots.wgsl"
 #include "sampling/spins/" ~ kind ~ ".wgsl"
 #include "sampling/gains/" ~ gains ~ ".wgsl"

@@ -5,7 +5,7 @@
 fn update(word: u32, slot: u32, step: u32, key: vec2u) {
     let at = surroundings_of(word, slot);
     let old = values_of(load_slot(word, slot));
-    let random = philox(vec4u(slot, word, step, 0u), key);
+    let random = slot_random(word, slot, step, key);
     let moved = old + 1 + vec4i(high_words(random, vec4u(STATES - 1)));
     let proposed = select(moved, moved - STATES, moved >= vec4i(FIRST + STATES));
     var chance = weights(gains(at, old) - gains(at, proposed), word);

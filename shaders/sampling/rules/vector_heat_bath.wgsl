@@ -13,16 +13,13 @@ fn draw_drop(x: f32, random: u32) -> f32 {
     return min(2.0, select(-log(fraction(~random) + u * tail) / max(x, 0.1), near, y < 0.25));
 }
 
-fn update(chain: u32, slot: u32, step: u32, key: vec2u) {
-    let field = local_field(chain, slot);
-    let random = philox(vec4u(slot, chain, step, 0u), key);
+fn renewed(old: Spin, field: Spin, chain: u32, random: vec4u) -> Spin {
     let square = dot(field, field);
     let inverse = inverseSqrt(max(square, NO_FIELD));
     let axis = select(field * inverse, Spin(0.0, 0.0, 1.0), square < NO_FIELD);
-    var drawn = unit(around(axis, draw_drop(rates.chains[chain].beta * (square * inverse), random.x), random.y));
+    let drawn = unit(around(axis, draw_drop(rates.chains[chain].beta * (square * inverse), random.x), random.y));
 #if anisotropic
-    let old = load_spin(chain, slot);
-    drawn = select(old, drawn, accepts(anisotropy_gap(old, drawn), chain, random.z));
+    if !accepts(anisotropy_gap(old, drawn), chain, random.z) { return old; }
 #endif
-    store_spin(chain, slot, drawn);
+    return drawn;
 }

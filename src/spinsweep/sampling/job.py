@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from spinsweep.errors import InputError
+from spinsweep.model.spins import spin_format
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.engine import make_engine, run_sweeps
 from spinsweep.sampling.kinds import kind_of
@@ -24,7 +25,9 @@ from spinsweep.study.plan import Job
 if TYPE_CHECKING:
     from spinsweep.gpu.context import Context
 
-HOST_BYTES_FOR_A_TERM = 16  # the NumPy engine's working arrays, for each site and bond of a chain
+HOST_BYTES_FOR_A_TERM = (
+    16  # the NumPy engine's working arrays, for each site and bond of a chain, and state or component
+)
 
 
 def check_fits(job: Job, context: "Context | None") -> None:
@@ -34,6 +37,7 @@ def check_fits(job: Job, context: "Context | None") -> None:
         name, needed, room = context.name, job.largest_buffer_bytes, context.max_binding_bytes
     else:
         needed = HOST_BYTES_FOR_A_TERM * job.chains * (model.sites + model.geometry.bond_count)
+        needed *= model.q or spin_format(model).components
         name, room = "the NumPy engine", _host_memory()
     if needed > room:
         raise InputError(

@@ -74,4 +74,4 @@ class ClusterSweeper:
                 if self.pins:
                     dispatch(self._pin, groups_for(held * sites), params)
                 words = ceil_div(start + held, chains.lanes) - start // chains.lanes
-                dispatch(self.renew, groups_for(words * sites), (*params, self.pins))
+                dispatch(self.renew, groups_for(words * sites), params)

@@ -17,10 +17,6 @@ MAX_RESIDENT_SWEEPS = 256
 MANY_WORDS = 256  # from here a card has a resident workgroup for each of its units, and smaller ones do better
 
 
-def power_of_two(at_least: int) -> int:
-    return 1 << max(at_least - 1, 0).bit_length()
-
-
 def is_quick(context: Context) -> bool:
     """Whether the resident driver pays. Barriers make it about five times slower than dispatches on llvmpipe."""
     return context.is_hardware
@@ -49,7 +45,6 @@ class Driver:
         starts = [quad * (1 if by_quads else 4) for quad in store.layout.colour_quads]
         self.colours = [(first, end - first) for first, end in pairwise(starts)]
         values = {**values, "rule": f"sampling/rules/{rule}.wgsl", "by_quads": by_quads, "access": "read_write"}
-        values["one_key"] = True
         self.round_keys = store.buffer(80)
         self.key: Key | None = None
         buffers = {**buffers, "round_keys": self.round_keys}
@@ -65,6 +60,8 @@ class Driver:
         self.resident_sweeps = (
             min(MAX_RESIDENT_SWEEPS, LOOP_LIMIT // sweep_loops) if held <= room and is_quick(context) else 0
         )
+        if self.resident_sweeps or not by_quads:  # without loops around it, a key schedule costs nothing
+            values["one_key"] = True
         if self.resident_sweeps:
             values |= {"width": width, "pack": pack, "held": held}
             colour_starts = store.upload(np.array(starts, np.uint32))

@@ -17,7 +17,7 @@ class DeviceRates:
         self.temperature_of = np.arange(chains.words * chains.lanes) % chains.temperatures  # padding lanes too
         self.buffer = store.buffer(HEAD_BYTES + RATE.itemsize * len(self.temperature_of))
 
-    def configure(self, conditions: Conditions) -> Rates:
+    def configure(self, conditions: Conditions) -> None:
         rates, model = Rates(conditions, self.bound), self.store.chains.model
         terms = rates.scaled(np.array([1.0, model.coupling[0], conditions.field, model.anisotropy]))
         rows = np.zeros(len(rates.betas), RATE)
@@ -26,4 +26,3 @@ class DeviceRates:
         by_chain = rows.view(np.uint32).reshape(len(rows), -1)[self.temperature_of]
         words = [terms.view(np.uint32), powers().astype(np.uint32), by_chain.ravel()]
         self.store.write(self.buffer, np.concatenate(words))
-        return rates

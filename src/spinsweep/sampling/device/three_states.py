@@ -6,8 +6,10 @@ import numpy as np
 
 from spinsweep.sampling.arrays import Array
 from spinsweep.sampling.chains import Chains, Conditions
-from spinsweep.sampling.device.local import LocalSweeper
+from spinsweep.sampling.device.driver import Driver
+from spinsweep.sampling.device.local import quad_strides
 from spinsweep.sampling.device.store import Store
+from spinsweep.sampling.rates import Rates, energy_bound
 from spinsweep.sampling.updates.heat_bath import cumulative
 
 MAX_DEGREE = 15  # so that a class fits a byte
@@ -23,7 +25,7 @@ def all_sites_alike(chains: Chains) -> bool:
     return regular and geometry.fields is None and not np.ptp(model.couplings)
 
 
-class TableSweeper(LocalSweeper):
+class TableSweeper:
     def __init__(self, store: Store, values: Array) -> None:
         chains, model, kind = store.chains, store.chains.model, store.kind
         self.store, self.values, radix = store, values, model.geometry.max_degree + 1
@@ -34,11 +36,18 @@ class TableSweeper(LocalSweeper):
         self.table = np.zeros((chains.temperatures, radix**2, 2), np.uint32)
         self.thresholds = store.buffer(self.table.nbytes)
         rows = store.upload((np.arange(4 * chains.words) % chains.temperatures * radix**2).astype(np.uint32))
-        super().__init__(store, "three_states", values={"radix": radix}, rows=rows, thresholds=self.thresholds)
+        buffers = {"rows": rows, "thresholds": self.thresholds}
+        if not store.layout.torus:
+            site, neighbour, _ = store.layout.links
+            slots, links = store.layout.slot_of_site, np.zeros((radix - 1, store.layout.slots), np.uint32)
+            links[np.arange(len(site)) % len(links), slots[site]] = slots[neighbour]
+            buffers["links"] = store.upload(links)
+        shape = {"degree": radix - 1, "strides": quad_strides(store.layout)}
+        self.sweep = Driver(store, "three_states", shape, buffers, by_quads=True, loops=0).sweep
+        self.bound = energy_bound(chains)
 
     def configure(self, conditions: Conditions) -> None:
-        super().configure(conditions)
-        kind, rates, values = self.store.kind, self.rates, self.values[:, None]
+        kind, rates, values = self.store.kind, Rates(conditions, self.bound), self.values[:, None]
         gains = (rates.scaled(self.coupling) * self.pairs).astype(np.int64).sum(axis=-1)
         gains += (rates.scaled(conditions.field) * kind.along(values)).astype(np.int64)
         if (anisotropy := kind.anisotropy(values)) is not None:

@@ -7,7 +7,6 @@ import numpy as np
 from spinsweep.model.hamiltonian import Geometry
 from spinsweep.model.lattice import Lattice
 from spinsweep.sampling.arrays import Integers
-from spinsweep.sampling.device.driver import power_of_two
 from spinsweep.sampling.device.store import NONE
 from spinsweep.sampling.layout import Layout
 
@@ -20,7 +19,7 @@ class Tiles:
 
     def __init__(self, layout: Layout) -> None:
         geometry, bonds = layout.geometry, layout.geometry.bonds
-        self.size = min(max(power_of_two(geometry.sites), TILE_SIZES[0]), TILE_SIZES[1])
+        self.size = min(max(1 << (geometry.sites - 1).bit_length(), TILE_SIZES[0]), TILE_SIZES[1])
         tile = _tile_of_site(geometry, self.size)
         self.count = int(tile.max()) + 1
         sites = np.argsort(tile, kind="stable")

@@ -17,8 +17,8 @@ Rule = Callable[[Surroundings, Array, Array], Array]  # from the old spins and t
 
 
 def draw(chains: Chains, slots: Array, step: int, key: Key) -> Array:
-    """(slot, chain). Counter (slot, word, step, 0) gives one number to each of four lanes, or four to a vector."""
-    random = philox(slots[:, None], np.arange(chains.words), step, 0, key)
+    """(slot, chain). A word and slot has four numbers: one for each of its lanes, or all for a vector."""
+    random = philox(step, np.arange(chains.words) * chains.layout.slots + slots[:, None], 0, 0, key)
     return random if chains.lanes == 1 else random.reshape(len(slots), -1)[:, : chains.count]
 
 

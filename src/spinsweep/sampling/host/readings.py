@@ -34,10 +34,11 @@ class Readings:
         gauge, kind = self.gauge, self.kind
         vectors = kind.vectors(spins) * self.occupied[..., None].astype(np.float64)
         sums = {"magnetization": (kind.magnetization(spins) * self.occupied).sum(axis=0, dtype=np.float64)[None]}
-        sums |= _project(gauge.waves[1:], self.weights[1 : len(gauge.waves)], vectors)
+        sums |= _grouped(gauge.waves[1:], np.tensordot(self.weights[1 : len(gauge.waves)], vectors, 1))
         if gauge.overlap_waves:
-            overlaps = (vectors[..., None] * vectors[:, self.partners, None, :]).reshape(*vectors.shape[:2], -1)
-            sums |= _project(gauge.overlap_waves, self.weights[len(gauge.waves) :], overlaps)
+            own, other = vectors.transpose(1, 2, 0), vectors[:, self.partners].swapaxes(0, 1)
+            overlaps = np.array([(own * weights) @ other for weights in self.weights[len(gauge.waves) :]])
+            sums |= _grouped(gauge.overlap_waves, overlaps.reshape(*overlaps.shape[:2], -1))
             dots = (vectors[self.bonds.first] * vectors[self.bonds.second]).sum(axis=-1)
             sums["link"] = (dots * dots[:, self.partners]).sum(axis=0)[None]
         sums |= kind.further_sums(spins, gauge)
@@ -51,7 +52,7 @@ def _dot(terms: Array, values: Array) -> Array:
     return np.asarray(np.einsum("ic,ic->c", np.broadcast_to(terms, values.shape), values), np.float64)
 
 
-def _project(waves: list[Wave], weights: Array, vectors: Array) -> dict[str, Array]:
-    sums = np.tensordot(weights, vectors, 1).transpose(0, 2, 1)  # (wave, component, chain)
+def _grouped(waves: list[Wave], sums: Array) -> dict[str, Array]:
+    """From (wave, chain, component)."""
     names = np.array([wave.group for wave in waves])
-    return {str(name): sums[names == name].reshape(-1, vectors.shape[1]) for name in set(names)}
+    return {str(name): sums[names == name].swapaxes(1, 2).reshape(-1, sums.shape[1]) for name in set(names)}

@@ -16,6 +16,8 @@ from spinsweep.sampling.updates import LOCAL_UPDATES
 if TYPE_CHECKING:
     from spinsweep.sampling.device.store import Store
 
+MOST_UNROLLED_STEPS = 8  # of the heat bath's walk over the values
+
 
 class Discrete(Kind):
     """Its shader gives spin_of(value) besides the terms of H."""
@@ -49,7 +51,7 @@ class Discrete(Kind):
 
     def shader_values(self) -> Mapping[str, object]:
         states, first = len(self.values), int(self.values[0])
-        return {"states": states, "first_value": first, "gains": self.gains, "skips": self.skips}
+        return {"states": states, "first_value": first, "gains": self.gains}
 
     def start(self) -> Array:
         from spinsweep.sampling.host.local import draw
@@ -74,5 +76,7 @@ class Discrete(Kind):
             return LocalSweeper(store, "discrete_metropolis", 2)
         if len(self.values) <= 3 and all_sites_alike(self.chains):
             return TableSweeper(store, self.values)
-        steps = 2 * (self.model.geometry.max_degree + 1) if self.skips else len(self.values)
-        return LocalSweeper(store, "discrete_heat_bath", 3 * steps)
+        steps = min(len(self.values), self.model.geometry.max_degree + 1) if self.skips else len(self.values)
+        unrolled = steps if steps <= MOST_UNROLLED_STEPS else 0
+        passes = steps * (1 if unrolled else 3) * (2 if self.skips else 1)
+        return LocalSweeper(store, "discrete_heat_bath", passes, skips=self.skips, unrolled=unrolled)

@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 class Potts(Discrete):
     @property
     def skips(self) -> bool:
-        return len(self.values) > 1.5 * (self.model.geometry.max_degree + 1)  # a step that skips costs more
+        return len(self.values) > 1.5 * (
+            2 * self.model.geometry.bond_count / self.model.sites + 1
+        )  # skipping costs too
 
     def vectors(self, spins: Array) -> Array:
         q = len(self.values)
