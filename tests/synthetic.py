@@ -104,14 +104,9 @@ def scaling_data(rng, size, betas, *, beta_c, nu, noise, correction=0.0, omega=0
     rise = np.arcsinh(x) + 0.1 * np.tanh(x) ** 2
     m2 = np.exp(rise) / size
     order = np.sqrt(m2 / (1 + 0.2 * np.exp(-np.tanh(x))))
-    m4 = m2**2 * (1 + 2 / (1 + 2.3 * np.exp(1.5 * rise)))
-    excess = 1 + kicks[0] + 0.5 * kicks[1]
+    excess = 2 / (1 + 2.3 * np.exp(1.5 * rise)) * (1 + kicks[0] + 0.5 * kicks[1])  # m⁴/m²² - 1
     moments = {"energy": -1 + 0.01 * kicks[2], "energy2": 1.01 - 0.02 * kicks[2], "order": order * (1 + kicks[0] / 2)}
-    moments |= {
-        "order2": m2 * (1 + kicks[0]),
-        "order4": m2**2 * (m4 / m2**2 + 2 * kicks[0] + (m4 / m2**2 - 1) * excess),
-    }
-    moments["order4"] -= m2**2 * (m4 / m2**2 - 1)
+    moments |= {"order2": m2 * (1 + kicks[0]), "order4": m2**2 * (1 + excess + 2 * kicks[0])}
     moments["wave2"] = m2 / (1 + (2 * size * np.sin(np.pi / size) * 0.64 * np.exp(rise)) ** 2) * (1 - kicks[0] / 2)
     blank = np.zeros((groups, 2, len(betas)))
     return point_data(

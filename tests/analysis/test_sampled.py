@@ -32,9 +32,8 @@ def test_one_sigma_bars_cover_the_exact_value(context, temperature, replicas):
     runs = [summarise(measure(context, seed=seed, **study)).values for seed in range(2)]
     for name, expected in (("energy", truth.e), ("specific_heat", truth.c), ("binder", truth.binder)):
         covered = np.mean([abs(values[name] - expected) < values[f"{name}_error"] for values in runs])
-        print(name, covered)
+        print(f"T = {temperature:.4f}, {replicas} replicas: {name} is covered in {covered:.1%}")
         assert 0.63 < covered < 0.73, name
-    print(np.mean([values["converged"] for values in runs]))
     assert np.mean([values["converged"] for values in runs]) > 0.997
 
 

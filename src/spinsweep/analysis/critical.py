@@ -100,8 +100,8 @@ def _size(length: int, data: PointData, glass: bool) -> _Size:
     measured = _scaling_curves(length, data.betas, rows, converged)
     if "helicity" in rows:
         jump = 2 / np.pi / np.where(data.betas > 0, data.betas, np.nan)
-        # In fifths of the jump, it bends about as the logarithmic curves do.
-        measured["helicity"] = Curve.of(data.betas, 5 * (rows["helicity"] / jump - 1), converged)
+        # In these units it bends about as the logarithmic curves do.
+        measured["helicity"] = Curve.of(data.betas, 2.5 * (rows["helicity"] / jump - 1), converged)
     smooth = resampled_curves(data) if converged.all() and not glass else None
     return _Size(length, measured, _scaling_curves(length, *smooth, np.full(len(smooth[0]), True)) if smooth else {})
 

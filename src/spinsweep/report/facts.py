@@ -88,7 +88,7 @@ def critical_table(archive: Archive) -> Table:
                 "L": _distinct(entry["sizes"]),
                 "T": _measured(entry, "temperature"),
                 "β": _measured(entry, "beta"),
-                "Values": ", ".join(values),
+                "Values": ", ".join(value.replace(" ", "\N{NO-BREAK SPACE}") for value in values),
                 "converged": "yes" if entry["converged"] else "NO",
             }
         )
