@@ -61,5 +61,5 @@ def _data_url(png: bytes) -> str:
 def _create(kind: str, key: str, description: str, data: Any) -> None:
     context = TaskRunContext.get()
     assert context
-    owners = {"flow_run_id": context.task_run.flow_run_id, "task_run_id": context.task_run.id}
+    owners: dict[str, Any] = {"flow_run_id": context.task_run.flow_run_id, "task_run_id": context.task_run.id}
     context.client.create_artifact(ArtifactCreate(type=kind, key=key, description=description, data=data, **owners))
