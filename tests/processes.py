@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-PATIENCE = 300  # seconds; a loaded machine takes minutes to start a server
+PATIENCE = 240  # seconds; a loaded machine takes minutes to start a server
 SPINSWEEP = [sys.executable, "-m", "spinsweep"]
 
 

@@ -1,0 +1,87 @@
+"""A real `spinsweep serve` on a free loopback port, and what tests ask of its API."""
+
+import re
+
+import httpx
+from processes import PATIENCE, eventually
+
+QUICK = "lattice: {kind: square, sizes: [4, 8]}\ntemperatures: [2.0, 2.3, 2.6]\nsampling: {warmup: 20, sweeps: 200}\n"
+QUICK_FORM = {"sizes": "4", "temperature_count": 2, "warmup": 20, "sweeps": 200}
+ENDLESS_FORM = QUICK_FORM | {"sweeps": 10**12}
+
+
+def steps_of(*sizes):
+    each = [f"{verb} L = {size}" for verb in ("Sweep", "Reduce", "Fourier analysis") for size in sizes]
+    return sorted(["Build the model", *each, "Write the archive", "Publish the results"])
+
+
+class Served:
+    def __init__(self, host, *arguments, auth=None, **env):
+        self.host = host
+        port = () if "PREFECT_API_URL" in env else ("--port", 0)
+        self.process = host.start("serve", *port, *arguments, **env).wait_for("Ready")
+        self.ui = re.search(r"UI: (\S+)", self.process.err)[1]
+        self.form = re.search(r"new study: (\S+)", self.process.err)[1]
+        self.url, self._auth = f"{self.ui}/api", auth
+
+    def ask(self, route, body=None):
+        method = "GET" if body is None else "POST"
+        options = {"json": body, "auth": self._auth, "timeout": PATIENCE, "trust_env": False}
+
+        def answer():  # 503 means that SQLite is busy, and Prefect's own client asks again too
+            response = httpx.request(method, self.url + route, **options)
+            return response.status_code != 503 and response
+
+        return eventually(answer, route).raise_for_status().json()
+
+    def deployment(self, name):
+        return self.ask(f"/deployments/name/{name}")
+
+    def start(self, deployment, **parameters):
+        route = f"/deployments/{self.deployment(deployment)['id']}/create_flow_run"
+        return self.ask(route, {"parameters": parameters})["id"]
+
+    def start_form(self, **form):
+        return self.start("new-study/form", study=form)
+
+    def run(self, run):
+        return self.ask(f"/flow_runs/{run}")
+
+    def runs(self, **conditions):
+        return self.ask("/flow_runs/filter", conditions)
+
+    def set_state(self, run, kind, name):
+        return self.ask(f"/flow_runs/{run}/set_state", {"state": {"type": kind, "name": name}})
+
+    def states(self, run):
+        return [state["name"] for state in self.ask(f"/flow_run_states/?flow_run_id={run}")]
+
+    def reaches(self, run, *names):
+        """The run's state once it has one of these names. Another final state fails at once."""
+
+        def state():
+            now = self.run(run)["state"]
+            assert now["name"] in names or now["name"] not in ("Completed", "Failed", "Cancelled", "GaveUp"), now
+            return now["name"] in names and now
+
+        return eventually(state, f"the state {names}", every=0.5)
+
+    def of_run(self, kind, run):
+        return self.ask(f"/{kind}/filter", {kind: {"flow_run_id": {"any_": [run]}}})
+
+    def log(self, run):
+        return "\n".join(line["message"] for line in self.of_run("logs", run))
+
+    def sweeping(self, run, times=1):
+        """The process id of the run, once its progress has moved in this attempt."""
+
+        def has_moved():
+            bars = [each for each in self.of_run("artifacts", run) if each["type"] == "progress"]
+            return sum(bar["description"] != "Starting" for bar in bars) >= times
+
+        eventually(has_moved, "live progress", every=0.5)
+        return int(self.run(run)["infrastructure_pid"])
+
+    def stop(self):
+        self.process.press_ctrl_c()
+        self.process.finish()
