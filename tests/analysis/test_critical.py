@@ -3,9 +3,10 @@ import json
 
 import numpy as np
 import pytest
-from synthetic import point_data, scaling_data
+from synthetic import point_data, scaling_data, torus_draws
 
 from spinsweep.analysis.critical import find_critical
+from spinsweep.analysis.reweighting import reweight
 
 BETA_C, NU = 0.2216546, 0.63
 
@@ -111,3 +112,25 @@ def test_a_glass_crosses_in_its_overlap():
 def test_a_susceptibility_that_grows_as_the_volume_is_called_first_order():
     assert "first order" in analyse(6, [16, 32, 64], window(8, 0.1), noise=1e-3, dimension=2)[1][-1]  # γ/ν = 2
     assert not analyse(6, [16, 32, 64], window(8, 0.1), noise=1e-3, dimension=3)[1]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("runs", [15, pytest.param(300, marks=pytest.mark.slow)])
+def test_rough_data_give_strict_json_or_a_note(runs):
+    for seed in range(runs):
+        rng = np.random.default_rng(seed)
+        sizes = sorted(rng.choice([2, 4, 6, 8, 16, 64], rng.integers(2, 6), replace=False).tolist())
+        betas = np.unique(rng.choice([0, 0.1, 0.2, 0.3, 0.4, 0.42, 0.45, 0.5, 0.7, 1, 5], rng.integers(1, 12)))[::-1]
+        chains, times = rng.choice([1, 2, 8]), rng.choice([1, 3, 60, 400])
+        data = []
+        for size in sizes:
+            effective = np.maximum(0.4 + (betas - 0.4) * (size / 6) ** rng.choice([1, 1, 1, 0, -1]), 0).clip(max=9)
+            energy, m = torus_draws(rng, 3, effective, chains, times)
+            wave = {"wave2": (1 - m**2) * rng.random(m.shape) / 4}
+            lattice = {"sites": 9, "axis_cells": size, "axis_reciprocal": 2 * np.pi}
+            data.append(point_data(energy, m, betas, cells=128, extra=wave, **lattice))
+            reweight(data[-1])
+        entries, notes = find_critical(sizes, data, kind="ising", q=None, dimension=2, glass=False, frustrated=False)
+        json.dumps(entries, allow_nan=False)
+        assert entries or notes, seed
+        assert all(entry["temperature"] > 0 and entry["temperature_error"] > 0 for entry in entries), seed
