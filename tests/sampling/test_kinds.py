@@ -24,11 +24,6 @@ SQUARE = {"kind": "square", "sizes": [5]}
 PLAIN = {"structure_factor": False}
 
 
-@pytest.fixture(params=["device", "numpy"])
-def engine(request):
-    return request.getfixturevalue("context") if request.param == "device" else None
-
-
 def device_of(engine):
     return engine.adapter.index if engine else "numpy"
 

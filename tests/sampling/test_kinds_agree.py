@@ -114,14 +114,12 @@ def test_the_kernel_with_most_buffers_runs_at_the_baseline(context, monkeypatch)
 @pytest.mark.parametrize(
     "make", [INTEGER["potts glass"], REAL["xy"], REAL["heisenberg"]], ids=["potts", "xy", "sphere"]
 )
-@pytest.mark.parametrize("engine", ["device", "numpy"])
-def test_a_record_carries_on_to_the_same_spins(request, make, engine):
-    context = request.getfixturevalue("context") if engine == "device" else None
+def test_a_record_carries_on_to_the_same_spins(engine, make):
     job = make()
 
     def lasting(sweeps):
         return replace(job, point=replace(job.point, sampling=replace(job.point.sampling, warmup=8, sweeps=sweeps)))
 
-    whole, resumed = run_job(lasting(12), context), run_job(lasting(12), context, run_job(lasting(6), context))
+    whole, resumed = run_job(lasting(12), engine), run_job(lasting(12), engine, run_job(lasting(6), engine))
     for array in ("state", "widths", "chain_totals", "lowest_states", "changed", "swaps"):
         np.testing.assert_array_equal(resumed[array], whole[array], err_msg=array)

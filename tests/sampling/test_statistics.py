@@ -42,11 +42,6 @@ def every_pairing():
                 yield name, update
 
 
-@pytest.fixture(params=["device", "numpy"])
-def engine(request):
-    return request.getfixturevalue("context") if request.param == "device" else None
-
-
 def study_of(model, lattice, betas, disorder=None, **sampling):
     return {
         "model": model,

@@ -37,7 +37,6 @@ def test_the_critical_point_is_found_within_half_a_percent(context, name):
         sizes, data, kind=name, q=model.get("q"), dimension=dimension, glass=False, frustrated=False
     )
     (found,) = (entry for entry in entries if entry["method"] == "correlation_length_crossing")
-    print(name, [(e["method"], e["beta"] / beta - 1, e["beta_error"] / beta) for e in entries])
     assert found["beta_error"] < 0.0015 * beta
     assert found["beta"] == pytest.approx(beta, rel=0.005)
 
@@ -57,9 +56,9 @@ def test_the_energy_of_ten_states_has_two_peaks(context):
     heights, edges = np.histogram(energies[filled] / counts[filled], 24, (-2.001, -0.501), weights=counts[filled])
     centres = (edges[1:] + edges[:-1]) / 2
     ordered, disordered = heights[:12].argmax(), 12 + heights[12:].argmax()
-    print(heights)
-    assert centres[ordered] == pytest.approx(-1.664252, abs=0.12)
-    assert centres[disordered] == pytest.approx(-0.968203, abs=0.12)
+    # The peaks close in on the two phases' energies from outside, as 1/L.
+    assert 0 < -1.664252 - centres[ordered] < 3 / 16
+    assert 0 < centres[disordered] + 0.968203 < 3 / 16
     assert heights[ordered:disordered].min() < 0.5 * min(heights[ordered], heights[disordered])
 
 
@@ -71,7 +70,6 @@ def test_clusters_decorrelate_the_critical_ising_model_within_ten_sweeps(context
         sampling={"update": "swendsen_wang", "warmup": 150, "sweeps": 1000, "measure_every": 1, "replicas": 8},
         measure={"structure_factor": False},
     )
-    print(values["tau_energy"], values["tau_energy_error"])
     assert 2 < values["tau_energy"][0] < 10
     assert values["tau_energy_error"][0] < 1.5
     assert_near(values, "energy", exact.ising_torus(256, 256, exact.BETA_C_SQUARE).e, 0.001)
