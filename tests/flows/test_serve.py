@@ -14,8 +14,8 @@ import spinsweep
 from spinsweep.flows.recovery import MAX_RESUMES
 
 OWN_FLOW = """
-from prefect import flow
 from spinsweep.flows import run_study
+from prefect import flow
 
 @flow(name="own")
 def own():
