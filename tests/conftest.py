@@ -23,3 +23,15 @@ def context():
             pytest.fail("no adapter, and SPINSWEEP_REQUIRE_GPU forbids skipping shader tests")
         pytest.skip("NO ADAPTER, SO SHADERS ARE NOT TESTED: install a Vulkan driver (Debian: mesa-vulkan-drivers)")
     return gpu.get_context()
+
+
+@pytest.fixture(params=["device", "numpy"])
+def engine(request):
+    """A context, or None for the NumPy engine."""
+    return request.getfixturevalue("context") if request.param == "device" else None
+
+
+@pytest.fixture
+def device(engine):
+    """The same, as a user names it."""
+    return engine.adapter.index if engine else "numpy"

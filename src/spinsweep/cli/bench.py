@@ -21,9 +21,10 @@ def bench(
     """Time the benchmark cases on a device, and check the physics of each."""
     from spinsweep.gpu.lock import own_device
     from spinsweep.provenance import describe_device, device_name
-    from spinsweep.trials.speed import load_cases, time_case
+    from spinsweep.trials.cases import load_cases
+    from spinsweep.trials.speed import time_case
 
-    cases = load_cases()
+    cases = load_cases("benchmarks")
     if unknown := set(names or ()) - set(cases):
         raise InputError(f"--case: {min(unknown)!r} is not a case; choose from {', '.join(cases)}")
     timings = []

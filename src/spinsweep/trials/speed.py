@@ -9,19 +9,15 @@ import sys
 import tempfile
 import time
 from dataclasses import dataclass
-from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import yaml
-
-from spinsweep.analysis.data import PointData
-from spinsweep.analysis.summary import summarise
 from spinsweep.errors import SpinsweepError
 from spinsweep.sampling.job import JobRun, run_job
 from spinsweep.sampling.pooling import pool
 from spinsweep.study import Study
 from spinsweep.study.plan import make_plan
+from spinsweep.trials.cases import Case, coldest_energy
 
 if TYPE_CHECKING:
     from spinsweep.gpu import Context
@@ -30,8 +26,6 @@ WINDOWS = 5
 WINDOW_SECONDS = 0.25
 FEWEST_MEASUREMENTS = 4
 MOST_SWEEPS = 1 << 20  # more than any case gets through in its windows
-
-Case = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -46,11 +40,6 @@ class Timing:
     energy_error: float
     expected_energy: float
     physics_ok: bool
-
-
-def load_cases() -> dict[str, Case]:
-    cases: dict[str, Case] = yaml.safe_load(resources.files("spinsweep.data").joinpath("benchmarks.yaml").read_bytes())
-    return cases
 
 
 def study_of(case: Case, changes: dict[str, Any]) -> dict[str, Any]:
@@ -89,7 +78,7 @@ def time_case(name: str, case: Case, context: "Context | None") -> Timing:
         job = jobs[0]
         with JobRun(job, context) as run:
             sweeps = time_sweeps(run)
-            energy, error = _coldest_energy(pool([job], [run.record()]))
+            energy, error = coldest_energy(pool([job], [run.record()]))
         updates = sweeps * job.chains * job.point.model.sites
     expected, spread = _expected_energy(case, small)
     ok = abs(energy - expected) <= 4 * math.hypot(error, spread) + case.get("slack", 0)
@@ -102,15 +91,7 @@ def _expected_energy(case: Case, small: bool) -> tuple[float, float]:
         return case.get("small_energy", case["energy"]) if small else case["energy"], 0.0
     changes = {"lattice.sizes": [case["control"]], "sampling.replicas": 64, "sampling.warmup": 100}
     (job,) = make_plan(Study(**study_of(case, changes | {"sampling.sweeps": 300, "sampling.measure_every": 2}))).jobs
-    return _coldest_energy(pool([job], [run_job(job, None)]))
-
-
-def _coldest_energy(data: PointData) -> tuple[float, float]:
-    values = summarise(data).values
-    error = float(values["energy_error"][0])
-    if math.isnan(error):  # a lone chain's few measurements: their own spread is an upper bound
-        error = float(data.series[:, :, 0, 0].std(ddof=1))
-    return float(values["energy"][0]), error
+    return coldest_energy(pool([job], [run_job(job, None)]))
 
 
 def _run_command(study: dict[str, Any], context: "Context | None") -> tuple[float, float, float]:

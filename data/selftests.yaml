@@ -1,0 +1,60 @@
+# The cases of `spinsweep selftest`. `energy` is exact, at the coldest temperature. `digest` starts the SHA-256 of
+# the final spins, which every device must reproduce; it changes only with the sampler version.
+
+Ising, square, tempering:
+  study:
+    lattice: {kind: square, sizes: [16]}
+    temperatures: [2.0, 2.1, 2.2, 2.3]
+    sampling: {start: ordered, warmup: 200, sweeps: 400, replicas: 32, tempering_every: 5}
+  energy: -1.745531  # Kaufman
+  digest: "ca50c7ea268cfcc0"
+
+Ising, odd torus, Metropolis:
+  study:
+    lattice: {kind: square, sizes: [3]}
+    betas: 0.4
+    sampling: {update: metropolis, warmup: 100, sweeps: 200, replicas: 512}
+  energy: -1.462122  # by enumeration
+  digest: "2c6ea07ba0439995"
+
+Ising, cubic ±J:
+  study:
+    lattice: {kind: cubic, sizes: [4]}
+    disorder: {bonds: bimodal, p: 0.3, samples: 256}
+    betas: 0.42364893019360184
+    sampling: {warmup: 100, sweeps: 100}
+  energy: -1.2  # on the Nishimori line
+  digest: "e13137d967f7c9bf"
+
+Ising, Gaussian bonds:
+  study:
+    lattice: {kind: square, sizes: [4]}
+    disorder: {bonds: gaussian, mean: 0.5, samples: 1024}
+    betas: 0.5
+    sampling: {warmup: 50, sweeps: 100}
+  energy: -1.0  # on the Nishimori line, β = mean/J²
+
+Ising, Swendsen-Wang:
+  study:
+    lattice: {kind: square, sizes: [3]}
+    betas: 0.4
+    sampling: {update: swendsen_wang, warmup: 30, sweeps: 100, replicas: 512}
+  energy: -1.462122
+  digest: "e0e875001004ff59"
+
+Potts, q = 3:
+  study:
+    model: {kind: potts, q: 3}
+    lattice: {kind: chain, sizes: [9], boundary: open}
+    betas: 1.0
+    sampling: {warmup: 30, sweeps: 100, replicas: 512}
+  energy: -0.512104  # -(8/9) e/(e + 2)
+  digest: "b5b24b343d53a945"
+
+Heisenberg, ring:
+  study:
+    model: {kind: heisenberg}
+    lattice: {kind: chain, sizes: [8]}
+    betas: 1.0
+    sampling: {warmup: 30, sweeps: 100, replicas: 512}
+  energy: -0.313279  # by the transfer operator
