@@ -15,12 +15,11 @@ fn neighbour(word: u32, quad: u32, k: u32) -> vec4u {
         parity ^= coordinate;
         if k / 2u == {{ loop.index0 }}u {
             let up = k % 2u == 0u;
-            let wraps = coordinate == select(0u, {{ side - 1 }}u, up);
-            let step = select({{ stride }}u, {{ 2 ** 32 - (side - 1) * stride }}u, wraps);  // modulo 2^32
-            let spin = load_quad(word, select(facing - step, facing + step, up));
+            let next = (coordinate + select({{ side - 1 }}u, 1u, up)) % {{ side }}u;
+            let spin = load_quad(word, facing + (next - coordinate) * {{ stride }}u);
 #if folded and loop.first
             // The next strip lies in the next lane.
-            let turn = vec4u(select(0u, select(31u, 1u, up), wraps));
+            let turn = vec4u(select(0u, select(31u, 1u, up), select(coordinate, next, up) == 0u));
             return (spin >> turn) | (spin << ((32u - turn) & vec4u(31u)));
 #else
             return spin;
@@ -32,7 +31,7 @@ fn neighbour(word: u32, quad: u32, k: u32) -> vec4u {
     if k % 2u == 0u { return inside; }
     let odd = (parity & 1u) == 1u;
     let x = own % ROW;
-    let beyond = facing - x + select(select(x, ROW, x == 0u) - 1u, select(x + 1u, 0u, x == ROW - 1u), odd);
+    let beyond = facing - x + (x + select(ROW - 1u, 1u, odd)) % ROW;
     let edge = load_slot(word, 4u * beyond + select(3u, 0u, odd));
     return select(vec4u(edge, inside.xyz), vec4u(inside.yzw, edge), odd);
 }

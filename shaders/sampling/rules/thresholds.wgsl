@@ -6,11 +6,7 @@
 
 const CLASSES = {{ classes }}u;
 // For each pattern of temperatures over a word's lanes, and each class:
-#if one_pattern
-var<uniform> top_planes: array<vec4u, {{ 2 * classes }}>;
-#else
 var<storage, read> top_planes: array<vec4u>;  // the thresholds' top 8 bits, as planes
-#endif
 var<storage, read> low_bits: array<u32>;      // their low 32 bits, by lane
 
 alias Digits = array<vec4u, {{ class_bits | length }}>;
@@ -101,7 +97,7 @@ fn update(word: u32, quad: u32, step: u32, key: vec2u) {
     var tied = draw.equal;
     for (var rank = 0u; (tied.x | tied.y | tied.z | tied.w) != 0u; rank++) {
         let bit = tied & (vec4u(0u) - tied);
-        var entry = 32u * row + firstLeadingBit(bit | vec4u(1u));
+        var entry = 32u * row + firstLeadingBit(bit);  // any entry will do for a word with no tie
 #for k in range(index_bits)
         entry = select(entry, entry + {{ 32 * 2 ** k }}u, (thresholds.index[{{ k }}] & bit) != vec4u(0u));
 #endfor
