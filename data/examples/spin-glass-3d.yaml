@@ -9,21 +9,22 @@ lattice:
   kind: cubic
   sizes:
     - 4
-    - 6
     # Larger sizes take much longer to equilibrate, so they have settings of their own.
-    - {size: 8, sampling: {warmup: 100_000, sweeps: 100_000}}
-    - {size: 12, sampling: {warmup: 500_000, sweeps: 500_000}, disorder: {samples: 1024}}
+    - {size: 6, sampling: {warmup: 30_000, sweeps: 30_000}}
+    - {size: 8, sampling: {warmup: 150_000, sweeps: 150_000}}
+    - {size: 12, sampling: {warmup: 700_000, sweeps: 700_000}, disorder: {samples: 3072}}
 
 disorder:
   bonds: bimodal  # each bond is +J or -J, with equal chances
-  samples: 4096
+  samples: 8192
 
-temperatures: {start: 1.0, stop: 2.0, count: 16, spacing: geometric}
+temperatures: {start: 1.0, stop: 1.9, count: 14, spacing: geometric}
 
 sampling:
   warmup: 20_000
   sweeps: 20_000
-  tempering_every: 10
+  tempering_every: 20
+  measure_every: 100
 
 measure:
   structure_factor: false
