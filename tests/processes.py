@@ -28,6 +28,8 @@ class Process(subprocess.Popen):
 
     def __init__(self, command, log: Path, **options):
         self._out, self._err = log.with_suffix(".out"), log.with_suffix(".err")
+        # A test run that a shell put in the background would pass on its deafness to Ctrl-C.
+        options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
         with self._out.open("w") as out, self._err.open("w") as err:
             super().__init__(command, stdin=subprocess.DEVNULL, stdout=out, stderr=err, process_group=0, **options)
 
