@@ -7,7 +7,7 @@ import pytest
 from running import assert_same_records, jobs_of, run_job
 
 from spinsweep import gpu
-from spinsweep.sampling.device import driver, tally
+from spinsweep.sampling.device import driver, packed_sweep, tally
 
 
 def case(kind, size, *, model=None, sampling=None, boundary="periodic", **rest):
@@ -53,7 +53,9 @@ def test_the_other_driver_and_counting_in_parts_change_nothing(context, name, mo
     monkeypatch.setattr(driver, "is_quick", lambda context: not context.is_hardware)
     monkeypatch.setattr(driver, "MANY_WORDS", 1)
     monkeypatch.setattr(tally, "COUNTS_BYTES", 1)
-    monkeypatch.setattr(tally, "LONG_FROM_WORDS", 0)
+    monkeypatch.setattr(tally, "LONG", tally.SHORT)
+    monkeypatch.setattr(tally, "SHORT", (124, 32))
+    monkeypatch.setattr(packed_sweep, "MOST_UNIFORM_ROWS", 0)
     (job,) = jobs_of(**CASES[name])
     assert_same_records(run_job(job, context), run_job(job, None))
 

@@ -5,9 +5,19 @@
 #include "sampling/neighbours/packed.wgsl"
 
 const CLASSES = {{ classes }}u;
-// For each pattern of temperatures over a word's lanes, and each class:
-var<storage, read> top_planes: array<vec4u>;  // the thresholds' top 8 bits, as planes
-var<storage, read> low_bits: array<u32>;      // their low 32 bits, by lane
+// For each pattern of temperatures over a word's lanes, and each class: the thresholds' top 8 bits as planes,
+// and their low 32 bits by lane. llvmpipe reads uniform buffers far quicker, and a card storage buffers.
+#if uniform_rows
+var<uniform> top_planes: array<vec4u, {{ 2 * uniform_rows }}>;
+var<uniform> low_bits: array<vec4u, {{ 8 * uniform_rows }}>;
+
+fn low_at(entry: u32) -> u32 { return low_bits[entry / 4u][entry % 4u]; }
+#else
+var<storage, read> top_planes: array<vec4u>;
+var<storage, read> low_bits: array<u32>;
+
+fn low_at(entry: u32) -> u32 { return low_bits[entry]; }
+#endif
 
 alias Digits = array<vec4u, {{ class_bits | length }}>;
 
@@ -101,7 +111,7 @@ fn update(word: u32, quad: u32, step: u32, key: vec2u) {
 #for k in range(index_bits)
         entry = select(entry, entry + {{ 32 * 2 ** k }}u, (thresholds.index[{{ k }}] & bit) != vec4u(0u));
 #endfor
-        let limit = vec4u(low_bits[entry.x], low_bits[entry.y], low_bits[entry.z], low_bits[entry.w]);
+        let limit = vec4u(low_at(entry.x), low_at(entry.y), low_at(entry.z), low_at(entry.w));
         down = select(down, down ^ bit, draw_low_bits(address, key, rank) < limit);
         tied ^= bit;
     }

@@ -60,7 +60,7 @@ class Driver:
         self.resident_sweeps = (
             min(MAX_RESIDENT_SWEEPS, LOOP_LIMIT // sweep_loops) if held <= room and is_quick(context) else 0
         )
-        if self.resident_sweeps or not by_quads:  # without loops around it, a key schedule costs nothing
+        if self.resident_sweeps or not by_quads:  # these are short of registers
             values["one_key"] = True
         if self.resident_sweeps:
             values |= {"width": width, "pack": pack, "held": held}

@@ -11,6 +11,7 @@ from spinsweep.sampling.device.sparse_neighbours import SparseNeighbours
 from spinsweep.sampling.device.store import Store
 from spinsweep.sampling.updates import LOCAL_UPDATES, metropolis
 
+MOST_UNIFORM_ROWS = 128  # of 128 bytes each: the 16 KiB that every adapter binds as a uniform buffer
 TIE_LOOPS = 8  # generous: half a lane of a quad's 128 is tied on average, and an adapter runs several quads in step
 
 
@@ -38,11 +39,13 @@ class IntegerSweeper:
     def _driver(self, symmetric: bool) -> Driver:
         digits = [(place, shell.digits) for place, shell in zip(self.levels.places, self.levels.shells, strict=True)]
         digits += [(self.levels.count, 2)] * self.with_own_spin
+        rows = self.store.patterns * self.classes
         values = self.neighbours.values | {
             "classes": self.classes,
             "class_bits": tuple((place, base, bit) for place, base in digits for bit in range((base - 1).bit_length())),
             "with_own_spin": self.with_own_spin,
             "symmetric": symmetric,
+            "uniform_rows": rows if rows <= MOST_UNIFORM_ROWS and not self.store.context.is_hardware else 0,
             "one_pattern": self.store.patterns == 1,
         }
         buffers = self.neighbours.buffers | {"top_planes": self.top_planes, "low_bits": self.low_bits}

@@ -63,7 +63,7 @@ def _by_formula(gauge: Gauge, waves: list[Wave], passes: dict[int, Array], most:
             part, colour, x = np.indices((parts, 2, side)).reshape(3, -1)
         else:
             colour, x, part = np.indices((2, side, parts)).reshape(3, -1)
-        rows.append(sum(map(len, weights)) + colour * side + x)
+        rows.append(sum(len(table) for table in weights) + colour * side + x)
         sizes.append((size - part + parts - 1) // parts)
 
         colour, x, strip = np.indices((2, side, strips)).reshape(3, -1)
@@ -86,7 +86,7 @@ def _by_table(gauge: Gauge, waves: list[Wave], passes: dict[int, Array], most: i
         starts = np.flatnonzero(np.concatenate([[True], (table[:, 1:] != table[:, :-1]).any(axis=0)]))
         counts = np.diff(starts, append=len(order))
         parts = -(-counts // most)
-        rows.append(sum(map(len, weights)) + np.repeat(np.arange(len(starts)), parts))
+        rows.append(sum(len(table) for table in weights) + np.repeat(np.arange(len(starts)), parts))
         weights.append(table[:, starts].T[:, None, :])
         member, part = np.divmod(np.arange(len(order)) - np.repeat(starts, counts), np.repeat(parts, counts))
         members.append(np.full((most, parts.sum()), NONE, np.uint32))

@@ -49,7 +49,8 @@ class Tally:
             Row(w.group, 0, field) if w.group == "magnetization" else Row(w.group) for w in waves
         ] + bonds
         self.needs_sites_for_energy = bool(field)
-        self.members, self.chunk = LONG if store.state_bytes >= 4 * LONG_FROM_WORDS else SHORT
+        is_busy = store.state_bytes >= 4 * LONG_FROM_WORDS or not store.context.is_hardware
+        self.members, self.chunk = LONG if is_busy else SHORT
         sites = cut_sites(gauge, waves, self.members)
         segments, weights = self._tables(sites, len(waves), len(bonds))
         self.total = len(segments)
