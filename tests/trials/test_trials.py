@@ -39,11 +39,12 @@ def test_every_benchmark_case_is_one_job_at_full_size():
             assert len(plan.jobs) == len(plan.points), name
 
 
-def test_bench_checks_what_it_timed_and_marks_software(capsys, monkeypatch):
+def test_bench_checks_what_it_timed_and_marks_software(capsys, monkeypatch, context):
     monkeypatch.setattr(speed, "WINDOW_SECONDS", 0.01)
-    code, out = command(capsys, "bench", "--device", "numpy", "--case", "real")
-    assert code == 0 and "software figures" in out
-    _, out = command(capsys, "bench", "--device", "numpy", "--case", "real", "--json")
+    monkeypatch.setattr(speed, "WAKING_SECONDS", 0)
+    code, out = command(capsys, "bench", "--device", str(context.adapter.index), "--case", "real")
+    assert code == 0 and ("software figures" in out) != context.is_hardware
+    _, out = command(capsys, "bench", "--device", "numpy", "--case", "potts", "--json")
     result = json.loads(out)
     assert not result["device"]["is_hardware"]
     assert result["cases"][0]["physics_ok"] and result["cases"][0]["updates_per_ns"] > 0

@@ -23,7 +23,8 @@ if TYPE_CHECKING:
     from spinsweep.gpu import Context
 
 WINDOWS = 5
-WINDOW_SECONDS = 0.25
+WINDOW_SECONDS = 0.3
+WAKING_SECONDS = 1.0  # a card drops its clock while the host sets a case up
 FEWEST_MEASUREMENTS = 4
 MOST_SWEEPS = 1 << 20  # more than any case gets through in its windows
 
@@ -51,15 +52,18 @@ def study_of(case: Case, changes: dict[str, Any]) -> dict[str, Any]:
     return study
 
 
-def time_sweeps(run: JobRun) -> float:
+def time_sweeps(run: JobRun, waking: float, window: float) -> float:
     """Sweeps a second, host time included: the median of several stretches after the warm-up."""
     sampling, rates = run.job.point.sampling, []
     while run.sweeps_done < sampling.warmup + 2 * sampling.measure_every:  # by then every kernel is compiled
         run.advance()
+    awake = time.perf_counter() + waking
+    while not run.done and time.perf_counter() < awake:
+        run.advance()
     while not run.done and (len(rates) < WINDOWS or run.ledger.measured < FEWEST_MEASUREMENTS):
         run.engine.wait()
         started, before = time.perf_counter(), run.sweeps_done
-        while not run.done and time.perf_counter() - started < WINDOW_SECONDS:
+        while not run.done and time.perf_counter() - started < window:
             run.advance()
         run.engine.wait()
         rates.append((run.sweeps_done - before) / (time.perf_counter() - started))
@@ -77,7 +81,7 @@ def time_case(name: str, case: Case, context: "Context | None") -> Timing:
     else:
         job = jobs[0]
         with JobRun(job, context) as run:
-            sweeps = time_sweeps(run)
+            sweeps = time_sweeps(run, WAKING_SECONDS, WINDOW_SECONDS)
             energy, error = coldest_energy(pool([job], [run.record()]))
         updates = sweeps * job.chains * job.point.model.sites
     expected, spread = _expected_energy(case, small)
