@@ -1,0 +1,47 @@
+PYTHON ?= python3
+WORKERS ?= 2
+BIN := $(CURDIR)/.venv/bin
+PIP := "$(BIN)/python" -m pip --disable-pip-version-check
+
+# Without bytecode, Prefect's server starts several times more slowly.
+unexport PYTHONDONTWRITEBYTECODE
+
+# Test files share costly fixtures, so each stays on one worker.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 "$(BIN)/python" -m pytest
+PARALLEL := -n $(WORKERS) --dist loadfile
+
+.PHONY: demo test validate lint wheel-check
+
+demo: .venv/has-base
+	"$(BIN)/spinsweep" run quickstart
+
+test: .venv/has-test
+	$(PYTEST) $(PARALLEL)
+
+validate: .venv/has-test
+	$(PYTEST) $(PARALLEL) -m slow
+
+wheel-check: .venv/has-test
+	$(PYTEST) -m slow tests/test_install.py -k wheel
+
+# mypy and import-linter cannot see through an editable install, so they read a regular one.
+lint: .venv/has-lint
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	rm -rf build
+	$(PIP) install --quiet --no-deps --no-compile --target build/installed .
+	cd build/installed && "$(BIN)/mypy" --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache -p spinsweep
+	cd build/installed && "$(BIN)/lint-imports" --config ../../pyproject.toml --no-cache
+
+.venv/created:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	touch $@
+
+.venv/has-base: TARGET := .
+.venv/has-test: TARGET := .[test]
+.venv/has-lint: TARGET := .[test,lint]
+.venv/has-base .venv/has-test .venv/has-lint: pyproject.toml constraints.txt | .venv/created
+	$(PIP) install --compile --constraint constraints.txt --editable "$(TARGET)"
+	"$(BIN)/python" -m compileall -q src flows tasks
+	touch .venv/has-base $(if $(findstring test,$(TARGET)),.venv/has-test) $@
