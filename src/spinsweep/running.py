@@ -15,6 +15,7 @@ from spinsweep.options import Observer, Options
 from spinsweep.preflight import archive_name, check_start, is_up_to_date, output_path
 from spinsweep.study import Study
 from spinsweep.study.plan import make_plan
+from spinsweep.study.schema import as_study
 from spinsweep.study.values import read_duration
 
 PathLike = str | os.PathLike[str]
@@ -55,8 +56,7 @@ def read_arguments(
     time_limit: Duration | None,
     checkpoint_every: Duration,
 ) -> tuple[Study, Options]:
-    if not isinstance(study, Study):
-        study = Study(**study) if isinstance(study, Mapping) else Study.from_file(study)
+    study = as_study(study)
     options = Options(
         output=read_output(output, study),
         device=device,

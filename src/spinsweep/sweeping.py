@@ -15,7 +15,8 @@ from spinsweep.interrupts import HeldSignals
 from spinsweep.options import Observer, Options
 from spinsweep.provenance import DEVICE_KEYS, describe_device, device_name, now
 from spinsweep.sampling.advice import advise
-from spinsweep.sampling.job import JobRun, check_fits
+from spinsweep.sampling.job import JobRun
+from spinsweep.sampling.room import check_fits
 from spinsweep.study.plan import Job, Plan
 
 if TYPE_CHECKING:

@@ -8,9 +8,10 @@ from spinsweep import InputError, Study
 from spinsweep.analysis.summary import summarise
 from spinsweep.sampling import ledger, registers
 from spinsweep.sampling.advice import advise
-from spinsweep.sampling.job import JobRun, check_fits
+from spinsweep.sampling.job import JobRun
 from spinsweep.sampling.pooling import lowest_spins, pool, target_missed
 from spinsweep.sampling.record import AXES, is_done, record_bytes
+from spinsweep.sampling.room import check_fits
 from spinsweep.study.plan import JOB_BYTES, make_plan
 
 

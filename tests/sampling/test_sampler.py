@@ -107,3 +107,17 @@ def test_from_study_picks_a_size_a_scan_and_a_sample():
         Sampler.from_study(study, size=5)
     with pytest.raises(InputError, match="has 3"):
         Sampler.from_study(study, 4, 3, scan={"model.field": 0})
+
+
+def test_from_study_takes_what_run_takes():
+    keys = {"lattice": {"kind": "chain", "size": 5}, "betas": 1}
+    assert Sampler.from_study(keys, device="numpy").spins.shape == (1, 32, 5)
+    assert Sampler.from_study("quickstart", size=8, device="numpy").spins.shape[-1] == 64
+    with pytest.raises(InputError, match=r"^study: 3"):
+        Sampler.from_study(3)
+
+
+@pytest.mark.parametrize("device", [None, "numpy"])
+def test_chains_that_cannot_fit_are_refused_with_their_size(device):
+    with pytest.raises(InputError, match=r"1,000,000,000,000 chains of 9 sites needs [\d,]+ MiB.*fewer replicas"):
+        Sampler(RING, 1.0, replicas=10**12, device=device)

@@ -1,14 +1,11 @@
 """Runs one job on one engine, a little at a time, from the start or from a record."""
 
 import math
-import os
 from dataclasses import replace
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from spinsweep.errors import InputError
-from spinsweep.model.spins import spin_format
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.engine import make_engine, run_sweeps
 from spinsweep.sampling.kinds import kind_of
@@ -18,40 +15,13 @@ from spinsweep.sampling.pace import Pace
 from spinsweep.sampling.pooling import pool
 from spinsweep.sampling.record import Record, Stored
 from spinsweep.sampling.registers import Registers
+from spinsweep.sampling.room import check_fits
 from spinsweep.sampling.timetable import Timetable
 from spinsweep.sampling.updates.overrelaxation import probed_sweep
 from spinsweep.study.plan import Job
 
 if TYPE_CHECKING:
     from spinsweep.gpu.context import Context
-
-HOST_BYTES_FOR_A_TERM = (
-    16  # the NumPy engine's working arrays, for each site and bond of a chain, and state or component
-)
-
-
-def check_fits(job: Job, context: "Context | None") -> None:
-    model = job.point.model
-    room: float
-    if context:
-        name, needed, room = context.name, job.largest_buffer_bytes, context.max_binding_bytes
-    else:
-        needed = HOST_BYTES_FOR_A_TERM * job.chains * (model.sites + model.geometry.bond_count)
-        needed *= model.q or spin_format(model).components
-        name, room = "the NumPy engine", _host_memory()
-    if needed > room:
-        raise InputError(
-            f"size {job.point.label}: a job of {job.chains:,} chains of {model.sites:,} sites needs "
-            f"{needed / 2**20:,.0f} MiB at once, and {name} has room for {room / 2**20:,.0f} MiB; "
-            "use a smaller size, fewer temperatures or a larger device"
-        )
-
-
-def _host_memory() -> float:
-    try:
-        return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    except (AttributeError, ValueError, OSError):
-        return math.inf
 
 
 class JobRun:

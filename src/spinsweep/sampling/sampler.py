@@ -18,9 +18,10 @@ from spinsweep.sampling.gauge import Gauge
 from spinsweep.sampling.kinds import kind_of
 from spinsweep.sampling.lowest import MOST_RECOMPUTED_SITES, recompute_energies
 from spinsweep.sampling.pace import Pace
+from spinsweep.sampling.room import check_chains_fit
 from spinsweep.study.plan import folds, make_plan
 from spinsweep.study.points import Point
-from spinsweep.study.schema import Study
+from spinsweep.study.schema import StudyLike, as_study
 from spinsweep.study.updates import refuse_update
 
 Device = int | str | None
@@ -58,7 +59,7 @@ class Sampler:
     @classmethod
     def from_study(
         cls,
-        study: Study,
+        study: StudyLike,
         size: Any = None,
         sample: int = 0,
         *,
@@ -66,7 +67,7 @@ class Sampler:
         device: Device = None,
     ) -> Self:
         """The model, temperatures, replicas, update and start of one of a study's points. No warm-up is run."""
-        plan = make_plan(study)
+        plan = make_plan(as_study(study))
         point = _choose(plan.points, size, scan or {})
         samples = point.disorder.samples if point.disorder else 1
         if _count("sample", sample, 0) >= samples:
@@ -81,8 +82,10 @@ class Sampler:
             chains, folded=folds(chains.model, chains.disorder, chains.update, chains.count)
         )
         adapter = gpu.select_adapter(device)
+        context = gpu.get_context(adapter) if adapter else None
+        check_chains_fit(chains, context)
         self._kind = kind_of(chains)
-        self._engine = make_engine(chains, gpu.get_context(adapter) if adapter else None)
+        self._engine = make_engine(chains, context)
         self._conditions = self._kind.conditions()
         self._gauge = Gauge(chains, None)
         self._meter: tuple[float, Meter] | None = None

@@ -11,6 +11,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, PrivateAttr, model_validator
 
+from spinsweep.errors import InputError
 from spinsweep.model.graph import Graph
 from spinsweep.study.examples import find_study
 from spinsweep.study.faults import Fault, Source, under
@@ -134,3 +135,16 @@ class Study(Section):
 def _printable(stem: str) -> str:
     """A file name may hold bytes that are not text."""
     return stem.encode(errors="replace").decode()
+
+
+StudyLike = Study | Mapping[str, Any] | str | os.PathLike[str]
+
+
+def as_study(study: StudyLike) -> Study:
+    if isinstance(study, Study):
+        return study
+    if isinstance(study, Mapping):
+        return Study(**study)
+    if isinstance(study, str | os.PathLike):
+        return Study.from_file(study)
+    raise InputError(f"study: {study!r:.60}; give a Study, its keys as a mapping, a file or an example's name")
