@@ -211,3 +211,9 @@ def test_refusal_past_a_limit_is_small(tmp_path, limit):
         assert tracemalloc.get_traced_memory()[1] < 100e6
     finally:
         tracemalloc.stop()
+
+
+def test_a_fault_in_the_graph_names_its_key_once(tmp_path):
+    (tmp_path / "cut.txt").write_text("3 2\n1 2 1\n")
+    with pytest.raises(InputError, match=r"line 1: graph.file: \S*cut.txt, line 1"):
+        Study.from_file(write_study(tmp_path, "graph: {file: cut.txt, format: rudy}\ntemperatures: 1")).load_graph()

@@ -14,6 +14,9 @@ from spinsweep.errors import InputError
 
 Key = tuple[str | int, ...]
 
+# spinsweep.model starts its messages with the key.
+_NAMED_BY_MODEL = re.compile(r"((?:model|lattice|graph)(?:\.\w+)+)(?:\[(\d+)\])?: ")
+
 
 class Fault(InputError):
     """Bad input at a key, which is relative to the value being read. Text parts may be dotted."""
@@ -85,7 +88,7 @@ class Source:
                 yield
         except Fault as fault:
             text, key = str(fault), fault.key
-            if named := re.match(r"((?:model|lattice)(?:\.\w+)+)(?:\[(\d+)\])?: ", text):  # by spinsweep.model
+            if named := _NAMED_BY_MODEL.match(text):
                 text, key = text[named.end() :], (named[1], *([int(named[2])] if named[2] else []))
             raise self.error(text, *key) from None
 
