@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from studies import first_point, graph_study
 
+from spinsweep import InputError
 from spinsweep.study.points import study_points
 
 
@@ -53,3 +54,8 @@ def test_rungs_close_up_as_the_root_of_the_sites():
 def test_free_spins(field):
     temperatures = first_point(model={"coupling": 0, "field": field}, temperatures="auto").temperatures
     assert 0 < temperatures[0] < (field or 1) < temperatures[-1]
+
+
+def test_couplings_too_small_for_a_ladder_are_refused():
+    with pytest.raises(InputError, match=r"^temperatures: auto would go below"):
+        first_point(model={"coupling": 1e-300}, temperatures="auto")

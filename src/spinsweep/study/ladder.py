@@ -6,17 +6,24 @@ import numpy as np
 
 from spinsweep.model.disorder import Disorder
 from spinsweep.model.hamiltonian import Model
+from spinsweep.study.faults import Fault
 from spinsweep.study.grids import spaced
 
 MAX_RUNGS = 1024
 
 # Neighbouring rungs swap at the rate erfc(Δln T √(Nc) / 2): with this Δln T √N, 0.36 at c = 1 and 0.19 at c = 2.
 _SPACING = 1.3
+_COLDEST = 1e-30  # so that β stays finite in float32
 
 
 def auto_ladder(miniature: Model, sites: int, disorder: Disorder | None) -> tuple[tuple[float, ...], bool]:
     """The temperatures, and whether they are as dense as `sites` asks. `miniature` has the point's couplings."""
     cold, hot = (float(f"{end:.2g}") for end in _ends(miniature, sites, disorder or Disorder()))
+    if cold < _COLDEST:
+        raise Fault(
+            f"auto would go below {_COLDEST:g} for such small couplings; multiply them by a power of ten",
+            "temperatures",
+        )
     wanted = 1 + math.log(hot / cold) * math.sqrt(sites) / _SPACING
     rungs = min(16 * math.ceil(wanted / 16), MAX_RUNGS)  # two replicas then fill whole words
     return tuple(spaced(cold, hot, rungs, "geometric", digits=6)), wanted <= MAX_RUNGS
