@@ -4,7 +4,8 @@ import tempfile
 import pytest
 from hypothesis import HealthCheck, settings
 
-os.environ.setdefault("SPINSWEEP_LOCK_DIR", tempfile.mkdtemp(prefix="spinsweep-locks-"))
+# Each pytest-xdist worker has its own locks, or they would wait for each other.
+os.environ["SPINSWEEP_LOCK_DIR"] = tempfile.mkdtemp(prefix="spinsweep-locks-")
 os.environ.setdefault("DO_NOT_TRACK", "1")
 
 settings.register_profile(
