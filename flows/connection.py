@@ -60,6 +60,11 @@ def connected(url: str) -> AbstractContextManager[Any]:
     return temporary_settings(updates)
 
 
+def impatient() -> AbstractContextManager[Any]:
+    """Within this, a request to a server that has gone is given up after about 6 s; Prefect's default is 62."""
+    return temporary_settings(set_defaults={PREFECT_CLIENT_MAX_RETRIES: 2})
+
+
 @contextmanager
 def quiet() -> Iterator[None]:
     """Within this, Prefect's log goes to the server, but to the terminal only if the user has set its level."""
@@ -70,9 +75,12 @@ def quiet() -> Iterator[None]:
     handlers = [*logging.getLogger().handlers, *logging.getLogger("prefect._internal").handlers]
     for handler in handlers:
         handler.addFilter(is_shown)
+    # Otherwise each batch of the log that the server misses is reported straight to standard error.
+    raises, logging.raiseExceptions = logging.raiseExceptions, "PREFECT_LOGGING_LEVEL" in os.environ
     try:
         yield
     finally:
+        logging.raiseExceptions = raises
         for handler in handlers:
             handler.removeFilter(is_shown)
 

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import queue
 import sys
 import time
 from collections.abc import Iterator
@@ -33,7 +34,7 @@ def launch(study: Study, options: Options, observer: Observer, dask: str | None 
         url = None if _inside_flow() else _find_server(observer)
         import httpx
 
-        from spinsweep.flows.connection import connected, quiet
+        from spinsweep.flows.connection import connected, impatient, problem_with, quiet
         from spinsweep.flows.study import Caller, called_by, run_study
 
     caller = Caller(observer)
@@ -43,7 +44,7 @@ def launch(study: Study, options: Options, observer: Observer, dask: str | None 
     is_temporary = _temporary is not None and url == _temporary.url
     if _temporary and is_temporary:
         _temporary.wait_until_ready()
-    with connected(url), called_by(caller), quiet():
+    with connected(url), impatient(), called_by(caller), quiet():
         try:
             return run_study(study, **vars(options), dask=dask)
         except httpx.HTTPError as error:
@@ -56,7 +57,7 @@ def launch(study: Study, options: Options, observer: Observer, dask: str | None 
             return caller.archive
         finally:
             with suppress(httpx.HTTPError):
-                _flush(caller.flow_run if is_temporary else None, len(caller.tasks))
+                _flush(caller.flow_run if is_temporary else None, len(caller.tasks), is_up=not problem_with(url))
 
 
 def _inside_flow() -> bool:
@@ -81,15 +82,22 @@ def _find_server(observer: Observer) -> str:
     return _temporary.url
 
 
-def _flush(flow_run: UUID | None, task_runs: int) -> None:
+def _flush(flow_run: UUID | None, task_runs: int, *, is_up: bool) -> None:
     """Send what is queued, and wait until a temporary server has recorded every task of `flow_run`."""
     from prefect.client.orchestration import get_client
     from prefect.events.worker import EventsWorker
     from prefect.logging.handlers import APILogWorker
 
+    if not is_up:
+        # At exit Prefect would spend seconds on each queued event, and it has no public way to drop them.
+        for worker in list(EventsWorker._instances.values()):
+            with suppress(queue.Empty):
+                while worker._queue.get_nowait() is not None:
+                    pass
+                worker._queue.put_nowait(None)  # its signal to stop
     EventsWorker.drain_all(timeout=RECORD_SECONDS)
     APILogWorker.drain_all(timeout=RECORD_SECONDS)
-    if flow_run is None:
+    if flow_run is None or not is_up:
         return
     ended = {"type": {"any_": ["COMPLETED", "FAILED", "CRASHED", "CANCELLED"]}}
     query = {"flow_runs": {"id": {"any_": [str(flow_run)]}}, "task_runs": {"state": ended}}

@@ -63,3 +63,14 @@ def test_every_way_of_stopping_keeps_the_work_and_leaves_no_server(host):
     assert "Resuming" in host.start("run", "long.yaml", "--time-limit", 1).finish(3).err
     states = recorded(host, "SELECT state_type FROM flow_run ORDER BY created")
     assert [state for (state,) in states] == ["CRASHED", "CRASHED", "RUNNING", "FAILED"]
+
+
+@pytest.mark.slow
+def test_a_run_whose_server_dies_writes_its_archive_and_ends_soon(host):
+    host.write("long.yaml", QUICK + "scan: {model.field: {start: 0, stop: 1, count: 10}}\n")
+    run = host.start("run", "long.yaml", "-o", "a.h5", "--device", "numpy").wait_for("% L = ")
+    for server in servers(host):
+        server.kill()
+    eventually((host.folder / "a.h5").exists, "the archive")
+    run.wait(120)
+    assert "The archive is complete" in run.finish().err and "Error" not in run.err
