@@ -149,6 +149,9 @@ def test_a_graph_is_found_beside_its_study(tmp_path):
         ("seed: 10", "seed: 1\x07", 1, "not text"),
         (CLEAN, "# nothing\n", 1, "empty"),
         (CLEAN, "3 2\n1 2 1\n", 1, "key: value"),
+        (CLEAN, "3 2\n1 2 1\n", 1, "graph: {file: FILE}"),
+        (TEMPERATURES, "{start: 2, stop: 3, step: 0.1}", 7, "Use one of start, stop, count"),
+        ("seed: 10", "schedule: {interval: 1d, timezone: CEST}", 1, "give one like Europe/Berlin"),
         (CLEAN, "temperatures: 1\ngraph:\n  file: absent.txt", 3, "absent.txt"),
     ],
 )

@@ -45,9 +45,17 @@ def shown(value: object) -> str:
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
+    """A word that is only somewhat like a choice may mean something else, so the choices are listed too."""
     names = list(choices)
-    near = difflib.get_close_matches(word[:60], names, n=1)
-    return f"did you mean {near[0]}?" if near else f"use one of {', '.join(names)}"
+    if near := nearest(word, names):
+        return f"did you mean {near}?"
+    if alike := nearest(word, names, likeness=0.6):
+        return f"did you mean {alike}? Use one of {', '.join(names)}"
+    return f"use one of {', '.join(names)}"
+
+
+def nearest(word: str, names: Iterable[str], likeness: float = 0.8) -> str | None:
+    return next(iter(difflib.get_close_matches(word[:60], names, n=1, cutoff=likeness)), None)
 
 
 def line_key(key: Iterable[str | int]) -> str:

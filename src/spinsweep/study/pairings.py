@@ -44,7 +44,7 @@ def _check_one_grid(study: "Study") -> None:
 
 def _check_extent(study: "Study", sizes: list[SizeSettings]) -> None:
     if not all(size.temperatures or size.betas for size in sizes):
-        raise Fault("the study has no temperatures; add them, as in `temperatures: [2.0, 2.5]`, or betas")
+        raise Fault("the study has no temperatures; add `temperatures: [2.0, 2.5]`, `temperatures: auto` or betas")
     scanned = math.prod(map(len, study.scan.values()))
     if (points := scanned * len(sizes)) > MAX_POINTS:
         raise Fault(f"with the sizes this makes {points} points, over the limit of {MAX_POINTS}; split it", "scan")

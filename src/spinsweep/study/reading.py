@@ -35,8 +35,13 @@ def read_study_file(path: Path) -> tuple[dict[str, Any], Source]:
         raise InputError(f"{path}: a study may have {limit}, and this has more; a problem file goes under graph.file")
     values, lines = parse_yaml(_decoded(raw), str(path))
     if not isinstance(values, dict):
-        what = "is empty" if values is None else "has no lines of `key: value`"
-        raise InputError(f"{path}, line 1: the file {what}; `spinsweep init quickstart` writes a study to start from")
+        mend = "`spinsweep init quickstart` writes a study to start from"
+        if values is None:
+            raise InputError(f"{path}, line 1: the file is empty; {mend}")
+        raise InputError(
+            f"{path}, line 1: the file has no lines of `key: value`; {mend}. "
+            "To solve a problem file, write a study of two lines: `graph: {file: FILE}` and `temperatures: auto`"
+        )
     return values, Source(str(path), lines)
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from spinsweep.study.faults import Fault, shown, suggestion
+from spinsweep.study.faults import Fault, nearest, shown
 from spinsweep.study.section import Section, choice, reads
 from spinsweep.study.values import read_duration, read_text
 
@@ -37,8 +37,10 @@ def _read_timezone(value: Any) -> str:
     for zone in zones:
         if zone.lower() == text.lower():
             return zone
-    advice = suggestion(text, sorted(zones))
-    raise Fault(f"{shown(value)} is not a time zone; {advice if len(advice) < 80 else 'give one like Europe/Berlin'}")
+    # Short names that look alike, such as CEST and EST, lie far apart.
+    near = nearest(text, sorted(zone for zone in zones if "/" in zone), likeness=0.6)
+    advice = f"did you mean {near}?" if near else "give one like Europe/Berlin"
+    raise Fault(f"{shown(value)} is not a time zone; {advice}")
 
 
 class ScheduleSection(Section):
