@@ -229,3 +229,14 @@ def test_extending_refuses_other_changes_and_its_own_path(tmp_path):
     with pytest.raises(InputError, match="damaged"):
         tiny.run(growing(200), tmp_path / "new.h5", extend=old)
     assert list(tmp_path.iterdir()) == [Path(old)]
+
+
+def test_a_glass_lost_in_noise_asks_for_more_samples(tmp_path):
+    study = {
+        "lattice": {"kind": "square", "sizes": [4, 6]},
+        "disorder": {"bonds": "bimodal", "samples": 4},
+        "temperatures": [1.5, 1.6, 1.7],
+        "sampling": {"warmup": 50, "sweeps": 200},
+    }
+    archive = spinsweep.run(study, tmp_path / "glass.h5", "numpy", direct=True)
+    assert "merged in noise; raise disorder.samples" in archive.critical_notes[0]

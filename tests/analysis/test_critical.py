@@ -66,7 +66,7 @@ def test_the_fit_stays_honest_under_corrections_to_scaling():
     [
         (lambda _: BETA_C + np.linspace(1e-4, 4e-4, 8), {}, "add higher temperatures"),
         (lambda _: BETA_C - np.linspace(1e-4, 4e-4, 8), {}, "add lower temperatures"),
-        (lambda _: BETA_C + np.linspace(-1e-8, 1e-8, 8), {}, "merged in noise"),
+        (lambda _: BETA_C + np.linspace(-1e-8, 1e-8, 8), {}, "merged in noise; raise sampling.sweeps"),
         (lambda size: BETA_C + 1e-4 * size + np.linspace(0, 1e-4, 4), {}, "do not overlap"),
         (lambda _: np.array([BETA_C]), {}, "fewer than two temperatures"),
         (window(8, 0.1), {"dimension": 1}, "one-dimensional"),

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spinsweep.analysis import jackknife
-from spinsweep.analysis.crossings import Crossing, find_crossing
+from spinsweep.analysis.crossings import MERGED, Crossing, find_crossing
 from spinsweep.analysis.curves import Curve, fit_near
 from spinsweep.analysis.data import Floats, PointData
 from spinsweep.analysis.reweighting import resampled_curves
@@ -52,6 +52,9 @@ def find_critical(
         return entries, ["no crossings: a one-dimensional lattice has no transition above T = 0"]
 
     points = [_size(length, point, glass) for length, point in sorted(dict(zip(sizes, data, strict=True)).items())]
+    # Errors over disorder samples hardly shrink with more sweeps.
+    has_samples = any(point.chain_means is not None and len(point.chain_means) > 1 for point in data)
+    effort = "disorder.samples" if has_samples else "sampling.sweeps"
     found: dict[str, Crossing] = {}  # of the largest sizes that cross
     for name, title in RATIOS.items():
         having = [point for point in points if name in point.measured]
@@ -60,7 +63,7 @@ def find_critical(
         for small, large in pairs:
             crossing = _best_crossing(name, small, large)
             if isinstance(crossing, str):
-                missing.setdefault(crossing, []).append(f"{small.length} and {large.length}")
+                missing.setdefault(_mended(crossing, effort), []).append(f"{small.length} and {large.length}")
                 # Sizes close together may be merged in noise while the farthest two are not.
                 if len(having) > 2 and name not in found and small is having[-2]:
                     pairs.append((having[0], large))
@@ -75,7 +78,7 @@ def find_critical(
             notes += [f"no crossing of {title} for L = {', '.join(which)}: {why}" for why, which in missing.items()]
 
     if planar_xy:
-        _helicity_crossings(points, entries, notes)
+        _helicity_crossings(points, effort, entries, notes)
     if dimension == 2 and (kind in ("xy", "heisenberg") or (kind == "clock" and (q or 0) > 4)):
         notes.append(f"no scaling fit: the two-dimensional {kind} model has no power-law critical point")
     elif found and len(points) > 2:
@@ -87,6 +90,10 @@ def find_critical(
     if not all(entry["converged"] for entry in entries):
         notes.append("some estimates rest on temperatures that have not converged, so their errors may be too small")
     return entries, notes
+
+
+def _mended(reason: str, effort: str) -> str:
+    return f"{reason}; raise {effort} or widen the range of temperatures" if reason == MERGED else reason
 
 
 def _size(length: int, data: PointData, glass: bool) -> _Size:
@@ -142,7 +149,7 @@ def _place(beta: float, error: float) -> Entry:
     return {"temperature": 1 / beta, "temperature_error": error / beta**2, "beta": beta, "beta_error": error}
 
 
-def _helicity_crossings(points: list[_Size], entries: list[Entry], notes: list[str]) -> None:
+def _helicity_crossings(points: list[_Size], effort: str, entries: list[Entry], notes: list[str]) -> None:
     for point in points:
         if (curve := point.measured.get("helicity")) is None:
             continue
@@ -150,7 +157,8 @@ def _helicity_crossings(points: list[_Size], entries: list[Entry], notes: list[s
         line = replace(curve, rows=1e-9 * (curve.rows - curve.rows[0]))
         crossing = find_crossing(line, curve)
         if isinstance(crossing, str):
-            notes.append(f"no crossing of the helicity with 2T/π for L = {point.length}: {crossing}")
+            why = _mended(crossing, effort)
+            notes.append(f"no crossing of the helicity with 2T/π for L = {point.length}: {why}")
         else:
             entries.append(
                 _entry("helicity", "helicity", [point.length], replace(crossing, value=2 / np.pi / crossing.beta))

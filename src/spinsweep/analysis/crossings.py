@@ -10,6 +10,7 @@ from spinsweep.analysis.curves import Curve
 from spinsweep.analysis.data import Floats
 
 FALSE_CROSSING = 1e-3  # the chance that noise alone parts two equal curves on a given side
+MERGED = "the curves are merged in noise"
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def find_crossing(flat: Curve, steep: Curve) -> Crossing | str:
     if not (hot and cold):
         ordered, disordered = (_clearance(sign * difference, bend) > limit for sign in (1, -1))
         if ordered == disordered:
-            return "the curves are merged in noise; raise sampling.sweeps or widen the range of temperatures"
+            return MERGED
         side, mend = ("ordered", "higher") if ordered else ("disordered", "lower")
         return f"the curves part only as on the {side} side; if there is a transition, add {mend} temperatures"
 
