@@ -89,12 +89,7 @@ def _flush(flow_run: UUID | None, task_runs: int, *, is_up: bool) -> None:
     from prefect.logging.handlers import APILogWorker
 
     if not is_up:
-        # At exit Prefect would spend seconds on each queued event, and it has no public way to drop them.
-        for worker in list(EventsWorker._instances.values()):
-            with suppress(queue.Empty):
-                while worker._queue.get_nowait() is not None:
-                    pass
-                worker._queue.put_nowait(None)  # its signal to stop
+        _drop_events()
     EventsWorker.drain_all(timeout=RECORD_SECONDS)
     APILogWorker.drain_all(timeout=RECORD_SECONDS)
     if flow_run is None or not is_up:
@@ -105,6 +100,18 @@ def _flush(flow_run: UUID | None, task_runs: int, *, is_up: bool) -> None:
     with get_client(sync_client=True) as client:
         while client.request("POST", "/task_runs/count", json=query).json() < task_runs and time.monotonic() < deadline:
             time.sleep(0.1)
+
+
+def _drop_events() -> None:
+    """At exit Prefect spends seconds on each event for a dead server, and it has no public way to drop them."""
+    from prefect.events.worker import EventsWorker
+
+    with suppress(AttributeError):
+        for worker in list(EventsWorker._instances.values()):  # type: ignore[misc]
+            with suppress(queue.Empty):
+                while worker._queue.get_nowait() is not None:
+                    pass
+                worker._queue.put_nowait(None)  # its signal to stop
 
 
 @contextmanager
