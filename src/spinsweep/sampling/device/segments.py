@@ -78,7 +78,7 @@ def _by_table(gauge: Gauge, waves: list[Wave], passes: dict[int, Array], most: i
     layout = gauge.chains.layout
     slots = np.flatnonzero(layout.site_of_slot >= 0)
     by_slot = gauge.site_weights(waves).astype(np.int32)[:, layout.site_of_slot[slots]]
-    weights: list[Integers] = []
+    weights: list[Array] = []
     rows, members = [], []
     for included in passes.values():
         order = np.lexsort(by_slot[included])
