@@ -31,7 +31,7 @@ lint: .venv/has-lint
 	rm -rf build
 	$(PIP) install --quiet --no-deps --no-compile --target build/installed .
 	cd build/installed && "$(BIN)/mypy" --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache -p spinsweep
-	cd build/installed && "$(BIN)/lint-imports" --config ../../pyproject.toml --no-cache
+	cd build/installed && "$(BIN)/lint-imports" --no-logo --no-cache ../../pyproject.toml
 
 .venv/created:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.12")'
