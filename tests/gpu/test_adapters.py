@@ -144,3 +144,12 @@ def test_the_debug_switch_says_when_the_layers_are_missing(context):
     done = run_python(SUM, SPINSWEEP_DEBUG="1")
     assert "300" in done.stdout
     assert ("are missing" in done.stderr) == (vulkan.VALIDATION_LAYER not in vulkan.layer_names())
+
+
+def test_the_debug_switch_changes_nothing_without_the_layers(context):
+    script = (
+        "from spinsweep.gpu import vulkan; vulkan.layer_names = list\n"
+        "from wgpu.backends.wgpu_native import extras; extras.set_instance_extras = None\n"
+    )
+    done = run_python(script + SUM, SPINSWEEP_DEBUG="1")
+    assert "300" in done.stdout and "are missing" in done.stderr

@@ -123,9 +123,8 @@ def _discover() -> tuple[Adapter, ...]:
     import wgpu
 
     native.load()
-    if is_switched_on("SPINSWEEP_DEBUG"):
-        _turn_on_validation()
-    with _quiet_drivers():
+    validating = is_switched_on("SPINSWEEP_DEBUG") and _turn_on_validation()
+    with _quiet_drivers(keep_log=validating):
         handles = wgpu.gpu.enumerate_adapters_sync()
         if backend := os.environ.get("WGPU_BACKEND_TYPE", "").strip().lower():
             handles = [handle for handle in handles if handle.info["backend_type"].lower() == backend]
@@ -133,28 +132,32 @@ def _discover() -> tuple[Adapter, ...]:
         return tuple(one_for_each_card(handles, vulkan.card_uuids() if has_card else []))
 
 
-def _turn_on_validation() -> None:
+def _turn_on_validation() -> bool:
+    """Without the layers nothing is switched on: that would check nothing, and it crashes with NVIDIA's driver."""
     from wgpu.backends.wgpu_native.extras import set_instance_extras
 
-    try:
-        set_instance_extras(flags=["Validation"])
-    except RuntimeError:
-        warnings.warn("SPINSWEEP_DEBUG has no effect: this process had already started wgpu.", stacklevel=1)
     if vulkan.VALIDATION_LAYER not in vulkan.layer_names():
         warnings.warn(
             f"SPINSWEEP_DEBUG is set, but Vulkan's validation layers ({vulkan.VALIDATION_LAYER}) are missing. "
             "Install them (Debian: vulkan-validationlayers).",
             stacklevel=1,
         )
+        return False
+    try:
+        set_instance_extras(flags=["Validation"])
+    except RuntimeError:
+        warnings.warn("SPINSWEEP_DEBUG has no effect: this process had already started wgpu.", stacklevel=1)
+        return False
+    return True
 
 
 @contextmanager
-def _quiet_drivers() -> Iterator[None]:
+def _quiet_drivers(keep_log: bool) -> Iterator[None]:
     """Drivers look for a display as they load, and complain when there is none."""
     settings = {"XDG_RUNTIME_DIR": tempfile.gettempdir(), "EGL_LOG_LEVEL": "fatal"}
     added = {name: value for name, value in settings.items() if not os.environ.get(name)}
     logger = logging.getLogger("wgpu")
-    was_disabled, logger.disabled = logger.disabled, not is_switched_on("SPINSWEEP_DEBUG")
+    was_disabled, logger.disabled = logger.disabled, not keep_log
     os.environ.update(added)
     try:
         yield
