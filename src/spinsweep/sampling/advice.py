@@ -8,7 +8,7 @@ from spinsweep.study.points import Point
 # With fewer words of spins than this in a job, a sweep's time on a large card is mostly the wait for it to start.
 FULL_CARD_WORDS = 1 << 22
 MOST_FREE_CHAINS = 1 << 15  # beyond this, the measurements of so many chains take the time instead
-CLUSTER_SIDE = {2: 512, 3: 128}  # by dimension: from about here, clusters decorrelate faster at a critical point
+CLUSTER_SIDE = {2: 128, 3: 64}  # by dimension: from about here, clusters decorrelate faster at a critical point
 
 
 def advise(plan: Plan, hardware: bool) -> list[str]:
