@@ -6,9 +6,10 @@ import pytest
 from boltzmann import enumerated, on_ring
 from running import assert_near, jobs_of, observe
 
+from spinsweep.model.spins import SPINS
 from spinsweep.sampling.samples import draw_sample
-from spinsweep.study.updates import UPDATES
 
+UPDATES = {kind: spin.updates for kind, spin in SPINS.items()}
 MOST_ERRORS = {"energy": 0.02, "specific_heat": 0.04, "magnetization": 0.015, "m2": 0.01, "helicity": 0.03}
 TORUS = {"kind": "square", "sizes": [[2, 3]]}  # double bonds, and odd loops that frustrate
 RING = {"kind": "chain", "sizes": [5]}

@@ -4,6 +4,7 @@ from spinsweep.model.lattice import Lattice
 from spinsweep.model.spins import spin_format
 from spinsweep.study.plan import Job, Plan
 from spinsweep.study.points import Point
+from spinsweep.study.updates import refuse_update
 
 # With fewer words of spins than this in a job, a sweep's time on a large card is mostly the wait for it to start.
 FULL_CARD_WORDS = 1 << 22
@@ -39,9 +40,9 @@ def _clusters_would_pay(point: Point) -> bool:
     model, lattice = point.model, point.model.geometry
     if not isinstance(lattice, Lattice) or point.sampling.update == "swendsen_wang" or lattice.dimension < 2:
         return False
-    if point.frustrated or model.field or model.anisotropy or (point.disorder and point.disorder.bonds != "none"):
+    if point.frustrated or model.field or (point.disorder and point.disorder.bonds != "none"):
         return False
-    if model.kind not in ("ising", "potts", "xy", "heisenberg") or (model.kind == "potts" and min(model.coupling) < 0):
+    if refuse_update(model, point.disorder, "swendsen_wang"):
         return False
     # Local updates of other spins are slower than the packed ones, so clusters pay sooner.
     return min(lattice.shape) >= CLUSTER_SIDE[min(lattice.dimension, 3)] // (1 if model.kind == "ising" else 4)

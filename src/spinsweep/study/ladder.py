@@ -6,6 +6,7 @@ import numpy as np
 
 from spinsweep.model.disorder import Disorder
 from spinsweep.model.hamiltonian import Model
+from spinsweep.model.spins import SPINS
 from spinsweep.study.faults import Fault
 from spinsweep.study.grids import spaced
 
@@ -60,7 +61,7 @@ def _ends(model: Model, sites: int, disorder: Disorder) -> tuple[float, float]:
 
 
 def _gap(model: Model) -> float:
-    """The least energy that breaks a bond of unit coupling; a nominal one for continuous spins."""
+    """The least energy that breaks a bond of unit coupling."""
     if model.kind == "clock" and model.q is not None:
         return max(1 - math.cos(2 * math.pi / model.q), 0.25)
-    return {"ising": 2.0, "potts": 1.0, "blume_capel": 1.0}.get(model.kind, 0.25)
+    return SPINS[model.kind].gap

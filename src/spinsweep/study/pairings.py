@@ -3,7 +3,8 @@
 import math
 from typing import TYPE_CHECKING
 
-from spinsweep.study.faults import Fault
+from spinsweep.model.spins import SPINS
+from spinsweep.study.faults import Fault, Key
 from spinsweep.study.grids import reciprocal
 from spinsweep.study.limits import MAX_POINTS, MAX_ROWS
 from spinsweep.study.settings import Parameters, SizeSettings, scanned_parameters, size_settings
@@ -54,13 +55,10 @@ def _check_extent(study: "Study", sizes: list[SizeSettings]) -> None:
 
 def _check_parameters(study: "Study", parameters: Parameters) -> None:
     model, disorder, key = parameters.model, parameters.disorder, parameters.key
-    if model.kind in ("potts", "clock") and model.q is None:
+    if "q" in SPINS[model.kind].keys and model.q is None:
         raise Fault(f"{model.kind} needs model.q; add the number of states, as in `q: 3`", *key("model.kind"))
-    if model.kind not in ("potts", "clock") and model.q is not None:
-        raise Fault(f"{model.kind} ignores q = {model.q}; remove it, or use potts or clock", *key("model.q"))
-    if model.kind not in ("blume_capel", "heisenberg") and model.anisotropy:
-        text = f"{model.kind} ignores anisotropy = {model.anisotropy:g}; remove it, or use blume_capel or heisenberg"
-        raise Fault(text, *key("model.anisotropy"))
+    for name, value in (("q", model.q), ("anisotropy", model.anisotropy)):
+        _check_taken(model.kind, name, value, key(f"model.{name}"))
     if study.graph and len(model.shells) > 1:
         text = f"{list(model.shells)} is for neighbour shells, and a graph has none; give one number"
         raise Fault(text, *key("model.coupling"))
@@ -72,13 +70,17 @@ def _check_parameters(study: "Study", parameters: Parameters) -> None:
         raise Fault("1 leaves no spins; give a chance below 1", *key("disorder.vacancies"))
 
 
+def _check_taken(kind: str, name: str, value: float | None, key: Key) -> None:
+    if value and name not in SPINS[kind].keys:
+        others = " or ".join(other for other, spin in SPINS.items() if name in spin.keys)
+        raise Fault(f"{kind} ignores {name} = {value:g}; remove it, or use {others}", *key)
+
+
 def _check_update(kind: str, size: SizeSettings) -> None:
     sampling = size.sampling
     if sampling.update and (refusal := refuse_missing_update(kind, sampling.update)):
         raise Fault(refusal, *size.key("sampling.update"))
-    if sampling.overrelaxation and kind not in ("xy", "heisenberg"):
-        text = f"{kind} ignores overrelaxation = {sampling.overrelaxation}; remove it, or use xy or heisenberg"
-        raise Fault(text, *size.key("sampling.overrelaxation"))
+    _check_taken(kind, "overrelaxation", sampling.overrelaxation, size.key("sampling.overrelaxation"))
     if "helicity" in (sampling.target_error or ()) and kind != "xy":
         raise Fault(f"{kind} has no helicity; choose another target", *size.key("sampling.target_error"), "helicity")
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
+from spinsweep.model.spins import SPINS
 from spinsweep.study.faults import Key
 from spinsweep.study.geometry import Size
 from spinsweep.study.scan import ScanValue
@@ -71,7 +72,7 @@ def size_settings(study: "Study") -> list[SizeSettings]:
 
 
 def default_update(kind: str) -> str:
-    return "metropolis" if kind == "xy" else "heat_bath"
+    return SPINS[kind].updates[0]
 
 
 def _settings(study: "Study", index: int, shape: tuple[int, ...], entry: Size) -> SizeSettings:

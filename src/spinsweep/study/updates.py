@@ -3,19 +3,12 @@
 from spinsweep.model.disorder import Disorder
 from spinsweep.model.hamiltonian import Model
 from spinsweep.model.lattice import Lattice
-
-UPDATES = {
-    "ising": ("heat_bath", "metropolis", "swendsen_wang"),
-    "potts": ("heat_bath", "metropolis", "swendsen_wang"),
-    "blume_capel": ("heat_bath", "metropolis"),
-    "clock": ("heat_bath", "metropolis"),
-    "xy": ("metropolis", "swendsen_wang"),
-    "heisenberg": ("heat_bath", "metropolis", "swendsen_wang"),
-}
+from spinsweep.model.spins import SPINS
 
 
 def refuse_missing_update(kind: str, update: str) -> str | None:
-    return None if update in UPDATES[kind] else f"{kind} has no {update} update; use {' or '.join(UPDATES[kind])}"
+    updates = SPINS[kind].updates
+    return None if update in updates else f"{kind} has no {update} update; use {' or '.join(updates)}"
 
 
 def refuse_update(model: Model, disorder: Disorder | None, update: str) -> str | None:
