@@ -68,7 +68,7 @@ def test_every_way_of_stopping_keeps_the_work_and_leaves_no_server(host):
 @pytest.mark.slow
 def test_a_run_whose_server_dies_writes_its_archive_and_ends_soon(host):
     host.write("long.yaml", QUICK + "scan: {model.field: {start: 0, stop: 1, count: 10}}\n")
-    run = host.start("run", "long.yaml", "-o", "a.h5", "--device", "numpy").wait_for("% L = ")
+    run = host.start("run", "long.yaml", "-o", "a.h5", "--device", "numpy").wait_for("Device:")
     for server in servers(host):
         server.kill()
     eventually((host.folder / "a.h5").exists, "the archive")
