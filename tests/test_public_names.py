@@ -14,7 +14,7 @@ RUN = "extend=None, overwrite=False, time_limit=None, checkpoint_every=60, dask=
 SIGNATURES = {
     "run": f"study, output=None, device=None, direct=False, *, {RUN}",
     "open_archive": "path",
-    "Study": "**values",
+    "Study.__init__": "self, /, **values",
     "Study.from_file": "path, overrides=()",
     "Study.resolved": "self",
     "Archive.structure_factor": "self, size=None, scan=None, zones=1",
