@@ -54,7 +54,8 @@ def study_of(case: Case, changes: dict[str, Any]) -> dict[str, Any]:
 
 def time_sweeps(run: JobRun, waking: float, window: float) -> float:
     """Sweeps a second, host time included: the median of several stretches after the warm-up."""
-    sampling, rates = run.job.point.sampling, []
+    sampling = run.job.point.sampling
+    rates: list[float] = []
     while run.sweeps_done < sampling.warmup + 2 * sampling.measure_every:  # by then every kernel is compiled
         run.advance()
     awake = time.perf_counter() + waking
@@ -92,7 +93,7 @@ def time_case(name: str, case: Case, context: "Context | None") -> Timing:
 
 def _expected_energy(case: Case, small: bool) -> tuple[float, float]:
     if "control" not in case:
-        return case.get("small_energy", case["energy"]) if small else case["energy"], 0.0
+        return float(case["small_energy" if small and "small_energy" in case else "energy"]), 0.0
     changes = {"lattice.sizes": [case["control"]], "sampling.replicas": 64, "sampling.warmup": 100}
     (job,) = make_plan(Study(**study_of(case, changes | {"sampling.sweeps": 300, "sampling.measure_every": 2}))).jobs
     return coldest_energy(pool([job], [run_job(job, None)]))
