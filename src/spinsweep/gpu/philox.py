@@ -9,6 +9,7 @@ MULTIPLIERS = np.array([[0xD2511F53], [0xCD9E8D57]], np.uint64)
 KEY_STEPS = np.arange(10, dtype=np.uint32)[:, None, None] * np.array([[0x9E3779B9], [0xBB67AE85]], np.uint32)
 LOW, HIGH = (0, 1) if sys.byteorder == "little" else (1, 0)
 BLOCK = 8192  # counters at a time, so that the ten rounds stay in the cache
+FEW = 128  # up to this many counters, NumPy's calls cost more than their arithmetic
 
 
 def round_keys(key: tuple[int, int]) -> NDArray[np.uint32]:
@@ -23,8 +24,9 @@ def philox(c0: ArrayLike, c1: ArrayLike, c2: ArrayLike, c3: ArrayLike, key: tupl
         result[..., i] = word
     keys = round_keys(key)
     flat = result.reshape(-1, 4)
+    rounds = _ten_rounds_of_few if len(flat) <= FEW else _ten_rounds
     for start in range(0, len(flat), BLOCK):
-        _ten_rounds(flat[start : start + BLOCK].T, keys)
+        rounds(flat[start : start + BLOCK].T, keys)
     return result
 
 
@@ -44,3 +46,16 @@ def _ten_rounds(words: NDArray[np.uint32], keys: NDArray[np.uint32]) -> None:
         even ^= key
         odd = low
     words[0::2], words[1::2] = even, odd
+
+
+def _ten_rounds_of_few(words: NDArray[np.uint32], keys: NDArray[np.uint32]) -> None:
+    """The same on four Python integers, in which each counter has 64 bits: room for its products."""
+    count = words.shape[1]
+    c0, c1, c2, c3 = (int.from_bytes(row.tobytes(), "little") for row in words.astype("<u8"))
+    ones = int.from_bytes((1).to_bytes(8, "little") * count, "little")
+    low, (m0, m1) = ones * 0xFFFFFFFF, MULTIPLIERS.ravel().tolist()
+    for k0, k1 in keys[..., 0].tolist():
+        p, q = c0 * m0, c2 * m1
+        c0, c1, c2, c3 = (q >> 32 ^ c1 ^ k0 * ones) & low, q, (p >> 32 ^ c3 ^ k1 * ones) & low, p
+    packed = b"".join(word.to_bytes(8 * count, "little") for word in (c0, c1, c2, c3))
+    words[...] = np.frombuffer(packed, "<u4")[::2].reshape(4, count)

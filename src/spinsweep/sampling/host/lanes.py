@@ -17,11 +17,18 @@ class Lanes:
         else:
             self.slot = place
             self.word, self.lane = np.divmod(chain, 32)
+        self._site_bit = (32 * self.slot + (self.lane if chains.folded else 0))[:, 0].astype(np.int64)
+        self._chain_bit = 32 * chains.layout.slots * self.word + (0 if chains.folded else self.lane)
         self.folded = chains.folded
         self.count = chains.count
         self.first_quad = int(self.slot.min()) // 4
         self.quads = np.arange(self.first_quad, int(self.slot.max()) // 4 + 1, dtype=np.uint32)
         self.words = np.arange(chains.words, dtype=np.uint32)
+
+    def bit_of(self, flat: Integers) -> Integers:
+        """(word × slots + slot) × 32 + lane, for flat indices into (site, chain)."""
+        site, chain = np.divmod(flat, self.count)
+        return np.asarray(self._site_bit[site] + self._chain_bit[chain])
 
     def pick(self, values: Array) -> Array:
         """From (quad, word, slot in the quad, lane) to (site, chain)."""
@@ -32,4 +39,4 @@ class Lanes:
         slot = self.slot - 4 * self.first_quad
         if self.folded:
             return np.asarray(values[slot, self.word, self.lane])
-        return np.asarray(values.reshape(len(values), -1)[slot[:, 0], : self.count])
+        return np.asarray(values.reshape(len(values), -1).take(slot[:, 0], axis=0)[:, : self.count])

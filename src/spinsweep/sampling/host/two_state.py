@@ -41,7 +41,7 @@ class IntegerSweeper:
 
     def configure(self, conditions: Conditions) -> None:
         table = self.levels.thresholds(conditions, LOCAL_UPDATES[self.chains.update].chance_down)
-        self.row = (self.chains.temperature_of * table.shape[1]).astype(np.int32)
+        self.row = (self.chains.temperature_of * table.shape[1]).astype(np.intp)
         side = np.tile(2 * np.arange(table.shape[1]) + 1 - table.shape[1], len(table))
         symmetric = self.levels.is_symmetric(conditions)
         self.mirrored = symmetric & (side > 0)
@@ -56,31 +56,32 @@ class IntegerSweeper:
             tops = [self._top_bytes(lanes, steps, key) for _, lanes, _ in self.colours]
             for k, step in enumerate(steps.tolist()):
                 for (colour, lanes, weights), top in zip(self.colours, tops, strict=True):
+                    near = spins.take(colour.neighbours, axis=0)
                     # With J = 0 the weights vanish; the halved level is then some level, and all are alike.
-                    entry = self.row + ((self.middle - colour.sum_links(weights * spins[colour.neighbours])) >> 1)
+                    entry = self.row + ((self.middle - colour.sum_links(weights * near)) >> 1)
                     if self.chains.update == "metropolis":
                         entry += (spins[colour.sites] < 0) * np.int32(self.levels.count)
-                    down = self._is_below(lanes, lanes.pick(top[k]), entry, step, key) ^ self.mirrored[entry]
+                    down = self._is_below(lanes, lanes.pick(top[k]), entry, step, key) ^ self.mirrored.take(entry)
                     spins[colour.sites] = 1 - 2 * down.view(np.int8)
 
     def _is_below(self, lanes: Lanes, top: Array, entry: Integers, step: int, key: Key) -> Array:
-        limit = self.top[entry]
+        limit = self.top.take(entry)
         below = top < limit
-        tied = np.nonzero((top == limit) & self.may_tie[entry])
-        if len(tied[0]):
-            slot, word, lane = (np.broadcast_to(a, top.shape)[tied] for a in (lanes.slot, lanes.word, lanes.lane))
-            place = word * self.chains.layout.slots + slot
-            order = np.sort(32 * place + lane)
-            rank = np.searchsorted(order, 32 * place + lane) - np.searchsorted(order, 32 * place)
-            low = philox(step, place // 4, 0, 8 + rank, key)[np.arange(len(slot)), slot % 4]
-            below[tied] = low < self.low[entry[tied]]
+        tied = np.flatnonzero(top == limit)
+        tied = tied[self.may_tie[entry.take(tied)]]
+        if len(tied):
+            bit = lanes.bit_of(tied)
+            order = np.sort(bit)
+            rank = order.searchsorted(bit) - order.searchsorted(bit & -32)
+            low = philox(step, bit >> 7, 0, 8 + rank, key)[np.arange(len(bit)), bit >> 5 & 3]
+            below.put(tied, low < self.low[entry.take(tied)])
         return np.asarray(below)
 
     def _top_bytes(self, lanes: Lanes, steps: Array, key: Key) -> Array:
         """(step, quad, word, slot in the quad, lane), put together from eight planes of bits."""
         quads = lanes.words * np.uint32(self.chains.layout.quads) + lanes.quads[:, None]
         planes = philox(steps[:, None, None], quads, 0, BLOCKS[:, None, None, None], key)
-        spread = SPREAD[np.ascontiguousarray(planes).view(np.uint8)]
+        spread = SPREAD.take(np.ascontiguousarray(planes).view(np.uint8))
         for plane in range(1, 8):
             spread[0] |= spread[plane] << np.uint64(plane)
         return np.asarray(spread[0].view(np.uint8).reshape(*planes.shape[1:], 32))
