@@ -1,4 +1,5 @@
 import os
+import signal
 import tempfile
 
 import pytest
@@ -7,6 +8,9 @@ from hypothesis import HealthCheck, settings
 # Each pytest-xdist worker has its own locks, or they would wait for each other.
 os.environ["SPINSWEEP_LOCK_DIR"] = tempfile.mkdtemp(prefix="spinsweep-locks-")
 os.environ.setdefault("DO_NOT_TRACK", "1")
+
+# A shell's background job ignores SIGINT, and so would every process that the tests start and interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "seeded", derandomize=True, max_examples=40, deadline=None, database=None, suppress_health_check=list(HealthCheck)

@@ -152,7 +152,7 @@ def _turn_on_validation() -> bool:
 
 
 @contextmanager
-def _quiet_drivers(keep_log: bool) -> Iterator[None]:
+def _quiet_drivers(keep_log: bool = False) -> Iterator[None]:
     """Drivers look for a display as they load, and complain when there is none."""
     settings = {"XDG_RUNTIME_DIR": tempfile.gettempdir(), "EGL_LOG_LEVEL": "fatal"}
     added = {name: value for name, value in settings.items() if not os.environ.get(name)}
