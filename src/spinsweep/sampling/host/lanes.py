@@ -32,11 +32,8 @@ class Lanes:
 
     def pick(self, values: Array) -> Array:
         """From (quad, word, slot in the quad, lane) to (site, chain)."""
-        return self.pick_by_slot(values.transpose(0, 2, 1, 3).reshape(-1, len(self.words), 32))
-
-    def pick_by_slot(self, values: Array) -> Array:
-        """From (slot, word, lane) to (site, chain)."""
+        by_slot = values.transpose(0, 2, 1, 3).reshape(-1, len(self.words), 32)
         slot = self.slot - 4 * self.first_quad
         if self.folded:
-            return np.asarray(values[slot, self.word, self.lane])
-        return np.asarray(values.reshape(len(values), -1).take(slot[:, 0], axis=0)[:, : self.count])
+            return np.asarray(by_slot[slot, self.word, self.lane])
+        return np.asarray(by_slot.reshape(len(by_slot), -1).take(slot[:, 0], axis=0)[:, : self.count])
