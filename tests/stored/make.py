@@ -1,41 +1,54 @@
-"""Writes an archive and a mid-job checkpoint in the current format, which every later release must still take.
+"""Writes the files of the current format, which every later release must still take.
 
-Run it once for a new format version, and commit the folder that it makes: python tests/stored/make.py
+Run it once for a release with a new format or kernel version, and commit what it makes:
+
+    PYTHONPATH=tests python -m stored.make tests/stored/NEW-FOLDER
 """
 
-import shutil
+import json
+import pickle
 import sys
+import tarfile
 import tempfile
+from contextlib import chdir
 from pathlib import Path
+
+from stored import pins
+from stored.cases import CASES, limits, study_of
 
 import spinsweep
 from spinsweep.archive.checkpoint import write_checkpoint
-from spinsweep.archive.hdf import FORMAT_VERSION
 from spinsweep.study.plan import make_plan
 from spinsweep.sweeping import sweep_for
 
-STUDY = {
-    "name": "stored",
-    "seed": 7,
-    "lattice": {"kind": "square", "sizes": [3, 4]},  # one with a stored colouring, and one without
-    "temperatures": [2.0, 3.0],
-    "sampling": {"warmup": 20, "sweeps": 400, "measure_every": 4, "replicas": 2, "tempering_every": 3},
-}
-STOP_AFTER = 100  # sweeps; past the warm-up, so that the checkpoint holds measurements
+
+def write_case(name):
+    """An archive, and its last job's checkpoint: in the warm-up if that anneals, and else among the measurements."""
+    study = study_of(name, Path())
+    spinsweep.run(study, f"{name}.h5", "numpy", direct=True)
+    job, checkpoint = make_plan(study).jobs[-1], None
+    sampling = job.point.sampling
+    while not checkpoint or checkpoint.sweeps_done < (17 if sampling.anneal_from else sampling.warmup + 15):
+        checkpoint = sweep_for(job, checkpoint, "numpy", seconds=0)
+    assert not checkpoint.done
+    write_checkpoint(Path(f"{name}.checkpoint.h5"), job, checkpoint)
 
 
 def make(folder):
-    folder.mkdir()
-    study = spinsweep.Study(**STUDY)
-    with tempfile.TemporaryDirectory() as scratch:
-        shutil.copy(spinsweep.run(study, scratch, "numpy", direct=True).path, folder / "archive.h5")
-    job = make_plan(study).jobs[0]
-    checkpoint = None
-    while not checkpoint or checkpoint.sweeps_done < STOP_AFTER:
-        checkpoint = sweep_for(job, checkpoint, "numpy", seconds=0)
-    assert not checkpoint.done
-    write_checkpoint(folder / "checkpoint.h5", job, checkpoint)
+    folder.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+        for name in CASES:
+            with limits(name):
+                write_case(name)
+        ring = spinsweep.IsingModel.from_edges(3, [(0, 1, 1.0), (1, 2, -2.0)], [0.5, 0, 0])
+        studies = [spinsweep.Study(**pins.PLANNED["custom"]), spinsweep.open_archive("graph.h5").study]
+        Path("objects.pickle").write_bytes(pickle.dumps([ring, *studies]))
+        with tarfile.open(folder / "cases.tar.xz", "x:xz") as bundle:  # the files are mostly zeros
+            for path in sorted([*Path().glob("*.h5"), Path("objects.pickle")]):
+                bundle.add(path)
+        values = {"draws": pins.draws(), "identities": pins.all_identities(Path())}
+    (folder / "pins.json").write_text(json.dumps(values, indent=1) + "\n")
 
 
 if __name__ == "__main__":
-    make(Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).with_name(f"format-{FORMAT_VERSION}"))
+    make(Path(sys.argv[1]).absolute())

@@ -1,0 +1,144 @@
+"""What the release of format 1 stored, drew and planned for every kind of study holds in every later one."""
+
+import json
+import pickle
+import shutil
+import tarfile
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+import tiny
+from stored import pins
+from stored.cases import CASES, limits, study_of
+
+import spinsweep
+from spinsweep.archive.variables import get_arrays
+from spinsweep.archive.workspace import Workspace
+from spinsweep.sampling.chains import Chains
+from spinsweep.sampling.kinds import kind_of
+from spinsweep.sampling.streams import Stream
+from spinsweep.study.plan import make_plan
+
+FOLDER = Path(__file__).with_name("format-1")
+PINS = json.loads((FOLDER / "pins.json").read_text())
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("format-1")
+    with tarfile.open(FOLDER / "cases.tar.xz") as bundle:
+        for member in bundle:
+            (folder / member.name).write_bytes(bundle.extractfile(member).read())
+    return folder
+
+
+@pytest.fixture(params=CASES)
+def stored(request, files):
+    with limits(request.param):
+        yield spinsweep.open_archive(files / f"{request.param}.h5")
+
+
+def records(archive):
+    with h5py.File(archive.path) as file:
+        return [get_arrays(job) for job in file["points/0/jobs"].values()]
+
+
+def assert_same(new, old):
+    """Bit for bit, except where float32 may round otherwise on another processor than the one that stored them."""
+    exact = kind_of(Chains.of(make_plan(old.study).jobs[0])).is_integer
+    for now, was in zip(records(new), records(old), strict=True):
+        assert now.keys() == was.keys()
+        for name in (
+            "sweeps_done",
+            "stopped",
+            "target_met",
+            "bin_length",
+            "swaps",
+            "trips",
+            "heading",
+            "lowest_chains",
+        ):
+            np.testing.assert_array_equal(now[name], was[name], err_msg=name)
+        for name in now if exact else ("state", "widths"):
+            is_float = was[name].dtype.kind == "f"
+            np.testing.assert_allclose(now[name], was[name], rtol=1e-5 * is_float, atol=1e-3 * is_float, err_msg=name)
+    assert list(new.summary) == list(old.summary)
+    for name in old.summary:
+        np.testing.assert_allclose(new.summary[name], old.summary[name], 1e-9 if exact else 1e-3, 1e-6, err_msg=name)
+
+
+def test_the_archive_opens_whole(stored):
+    stored.verify()
+    assert stored.study.identity == stored.identity
+    data, lowest = stored.point_data(), stored.states(which="lowest")
+    assert stored.states().shape[:4] == (data.samples, data.replicas, 2, data.sites)
+    if stored.resolved["model"]["kind"] == "ising":  # the couplings, drawn again, give the stored energy
+        terms, spins = stored.couplings(sample=data.samples - 1), lowest.values[-1]
+        bonds = terms.coupling.values @ (spins[terms["first"].values] * spins[terms["second"].values])
+        assert terms.offset - bonds - terms.field.values @ spins == pytest.approx(data.sample_min_energy[-1], abs=1e-9)
+
+
+def test_a_new_run_gives_the_same_records(stored, tmp_path):
+    new = tiny.run(study_of(stored.name, tmp_path), tmp_path / "a.h5")
+    assert new.identity == stored.identity
+    assert_same(new, stored)
+
+
+def test_the_checkpoint_resumes_to_the_same_records(stored, files, tmp_path):
+    workspace = Workspace(tmp_path / "a.h5", stored.identity)
+    workspace.folder.mkdir(parents=True)
+    shutil.copy(files / f"{stored.name}.checkpoint.h5", workspace.checkpoint(make_plan(stored.study).jobs[-1]))
+    listener = tiny.Listener()
+    resumed = tiny.run(stored.study, tmp_path / "a.h5", listener)
+    assert any(note.startswith("Resuming") for note in listener.notes)
+    assert not any("checkpoint" in warning for warning in listener.warnings)
+    assert_same(resumed, stored)
+
+
+def test_the_archive_extends(stored, tmp_path):
+    sampling = stored.resolved["sampling"] | {"sweeps": stored.resolved["sampling"]["sweeps"] + 10}
+    study = spinsweep.Study.from_resolved(stored.resolved | {"sampling": sampling}, stored.study.load_graph())
+    listener, jobs = tiny.Listener(), len(records(stored))
+    extended = tiny.run(study, tmp_path / "a.h5", listener, extend=stored.path)
+    assert any(f"{jobs} of {jobs} jobs start from its work" in note for note in listener.notes)
+    for now, was in zip(records(extended), records(stored), strict=True):
+        assert now["sweeps_done"] == was["sweeps_done"] + (0 if was["stopped"] else 10)
+
+
+def test_the_cases_take_the_paths_that_they_are_named_for(files):
+    def first(name):
+        return records(spinsweep.open_archive(files / f"{name}.h5"))
+
+    assert len(first("several-jobs")) == 2
+    assert first("target-error")[0]["stopped"]
+    assert "True" in PINS["identities"]["folded"]["jobs"][0]
+
+
+def test_pickled_models_and_studies_load(files):
+    model, custom, graph = pickle.loads((files / "objects.pickle").read_bytes())
+    sampler = spinsweep.Sampler(model, 1.0, device="numpy")
+    sampler.spins = [1, 1, 1]
+    assert sampler.energies().item() == 0.5
+    assert pins.identities(custom) == PINS["identities"]["planned: custom"]
+    assert pins.identities(graph) == PINS["identities"]["graph"]
+
+
+def test_identities_and_the_cut_into_jobs_stay(tmp_path):
+    assert pins.all_identities(tmp_path) == PINS["identities"]
+
+
+def changed_draws():
+    found = pins.draws()
+    return {name for name, value in PINS["draws"].items() if found[name] != value}
+
+
+def test_every_stream_draws_as_it_did():
+    assert not changed_draws()
+
+
+@pytest.mark.parametrize("stream", Stream, ids=lambda stream: stream.name)
+def test_changing_any_one_stream_would_be_noticed(stream, monkeypatch):
+    monkeypatch.setitem(vars(stream), "_value_", f"{stream.value}!")
+    assert changed_draws() == {name for name in PINS["draws"] if name.split(",")[0] == stream.name}
