@@ -12,7 +12,7 @@ from spinsweep.archive.checkpoint import read_checkpoint
 from spinsweep.archive.workspace import Workspace
 from spinsweep.options import Options
 from spinsweep.pipeline import Steps, run_steps
-from spinsweep.study import plan
+from spinsweep.study import cutting, plan
 from spinsweep.sweeping import sweep_for
 
 TEMPERED = tiny.study({"tempering_every": 3, "sweeps": 140}, lattice={"kind": "square", "sizes": [4, 6]})
@@ -204,7 +204,7 @@ def growing(sweeps=60, sizes=(4,), samples=3, **changes):
     [({"sweeps": 143}, "2 of 2"), ({"sizes": (3, 4)}, "2 of 4"), ({"samples": 6, "sweeps": 70}, "1 of 3")],
 )
 def test_extending_gives_what_a_run_from_scratch_does(tmp_path, monkeypatch, more, reused):
-    monkeypatch.setattr(plan, "JOB_CHAINS", 32)
+    monkeypatch.setattr(cutting, "JOB_CHAINS", 32)
     old = tiny.run(growing(), tmp_path / "old.h5")
     before, listener = old.path.read_bytes(), tiny.Listener()
     extended = tiny.run(growing(**more), tmp_path / "new.h5", listener, extend=old.path)

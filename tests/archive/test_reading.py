@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import spinsweep
 from spinsweep.analysis.summary import summarise
-from spinsweep.study import plan
+from spinsweep.study import cutting
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +26,7 @@ def scanned(tmp_path_factory):
 def glass(tmp_path_factory):
     disorder = {"bonds": "bimodal", "vacancies": 0.2, "samples": 5}
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(plan, "JOB_CHAINS", 32)
+        patch.setattr(cutting, "JOB_CHAINS", 32)
         return tiny.run(tiny.study(disorder=disorder), tmp_path_factory.mktemp("glass") / "a.h5")
 
 
@@ -151,7 +151,7 @@ def test_reweighting_gives_the_exact_free_energy_of_a_ring(tmp_path):
 
 def test_a_graph_is_kept_with_its_labels_and_its_cut(tmp_path, monkeypatch):
     (file := tmp_path / "problem").write_text(tiny.TRIANGLE_AND_TAIL)
-    monkeypatch.setattr(plan, "JOB_CHAINS", 32)
+    monkeypatch.setattr(cutting, "JOB_CHAINS", 32)
     study = tiny.study({"replicas": 12}, graph={"file": str(file), "format": "rudy"}, model={"coupling": 2})
     archive = tiny.run(study, tmp_path / "a.h5")
     file.unlink()

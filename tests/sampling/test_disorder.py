@@ -5,7 +5,7 @@ from running import assert_near, jobs_of, measure, observe
 
 from spinsweep.analysis.summary import summarise
 from spinsweep.sampling.samples import draw_sample
-from spinsweep.study import plan
+from spinsweep.study import cutting
 
 
 def glass(size, disorder, kind="cubic", model=None, sampling=None, **grid):
@@ -89,7 +89,7 @@ def test_gaussian_draws_have_their_mean_and_width():
 def test_samples_keep_their_couplings_when_cut_into_jobs(engine, monkeypatch):
     study = glass(3, {"bonds": "bimodal", "samples": 70}, "square", temperatures=[0.8, 1.5])
     whole = measure(engine, **study)
-    monkeypatch.setattr(plan, "JOB_CHAINS", 100)
+    monkeypatch.setattr(cutting, "JOB_CHAINS", 100)
     jobs = jobs_of(**study)
     assert [(job.first_sample, job.samples) for job in jobs] == [(0, 24), (24, 24), (48, 22)]
     assert jobs[0].identity == jobs_of(**study | {"disorder": {"bonds": "bimodal", "samples": 99}})[0].identity

@@ -12,7 +12,8 @@ from spinsweep.sampling.job import JobRun
 from spinsweep.sampling.pooling import lowest_spins, pool, target_missed
 from spinsweep.sampling.record import AXES, is_done, record_bytes
 from spinsweep.sampling.room import check_fits
-from spinsweep.study.plan import JOB_BYTES, make_plan
+from spinsweep.study.cutting import JOB_BYTES
+from spinsweep.study.plan import make_plan
 
 
 def square(size=4, temperatures=(2.0, 2.5, 3.0), extra=None, **sampling):

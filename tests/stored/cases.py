@@ -4,7 +4,7 @@ from contextlib import contextmanager
 from unittest import mock
 
 import spinsweep
-from spinsweep.study import plan
+from spinsweep.study import cutting
 
 PROBLEM = "7 9\n1 2 1\n2 3 -2\n1 3 1.5\n3 4 2\n4 5 1\n5 6 0.5\n6 4 1\n6 7 1\n7 1 -1\n"
 
@@ -63,7 +63,7 @@ LIMITS = {"folded": {"FOLD_SITES": 512}, "several-jobs": {"JOB_CHAINS": 32}}
 
 @contextmanager
 def limits(name):
-    with mock.patch.dict(vars(plan), LIMITS.get(name, {})):
+    with mock.patch.dict(vars(cutting), LIMITS.get(name, {})):
         yield
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from spinsweep.identity import chains_source
 from spinsweep.model.disorder import Disorder
 from spinsweep.model.hamiltonian import Model
 from spinsweep.model.spins import spin_format
@@ -12,7 +13,7 @@ from spinsweep.sampling.arrays import Floats, Integers
 from spinsweep.sampling.layout import Layout
 from spinsweep.sampling.samples import Sample, draw_samples
 from spinsweep.sampling.streams import Key, Stream, stream_key
-from spinsweep.study.plan import Job, model_values
+from spinsweep.study.plan import Job
 
 
 @dataclass(frozen=True)
@@ -101,9 +102,7 @@ class Chains:
 
     @cached_property
     def _source(self) -> str:
-        disorder = self.disorder and replace(self.disorder, samples=1)
-        betas = [float(beta) for beta in self.betas]
-        return repr((self.seed, model_values(self.model), disorder, betas, self.job, self.samples.start))
+        return chains_source(self.seed, self.model, self.disorder, self.betas, self.job, self.samples.start)
 
     def key(self, stream: Stream, step: int = 0) -> Key:
         return stream_key(self._source, stream, step)

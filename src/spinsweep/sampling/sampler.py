@@ -19,7 +19,8 @@ from spinsweep.sampling.kinds import kind_of
 from spinsweep.sampling.lowest import MOST_RECOMPUTED_SITES, recompute_energies
 from spinsweep.sampling.pace import Pace
 from spinsweep.sampling.room import check_chains_fit
-from spinsweep.study.plan import folds, make_plan
+from spinsweep.study.cutting import folds
+from spinsweep.study.plan import make_plan
 from spinsweep.study.points import Point
 from spinsweep.study.schema import StudyLike, as_study
 from spinsweep.study.updates import refuse_update

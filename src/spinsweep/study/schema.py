@@ -1,7 +1,5 @@
 """The study: every key, checked, with its identity."""
 
-import hashlib
-import json
 import os
 import re
 import unicodedata
@@ -12,6 +10,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, PrivateAttr, model_validator
 
 from spinsweep.errors import InputError
+from spinsweep.identity import study_identity
 from spinsweep.model.graph import Graph
 from spinsweep.study.examples import find_study
 from spinsweep.study.faults import Fault, Source, under
@@ -107,8 +106,7 @@ class Study(Section):
     @property
     def identity(self) -> str:
         """A hash of the resolved values and the graph's content, without name, schedule or paths."""
-        values = [fixed_values(self), list(size_values(self).items())]
-        return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
+        return study_identity(fixed_values(self), size_values(self))
 
     @property
     def safe_name(self) -> str:

@@ -21,6 +21,10 @@ class Section(BaseModel):
     # The key that a lone value stands for, as in `model: ising`.
     main_key: ClassVar[str | None] = None
 
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        """An earlier release's pickle lacks the keys that have been added since."""
+        super().__setstate__(state | {"__dict__": dict(self.model_construct(**state["__dict__"]))})
+
     @model_validator(mode="before")
     @classmethod
     def _tidy(cls, given: Any) -> Any:

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
+from spinsweep.identity import stated
 from spinsweep.model.spins import SPINS
 from spinsweep.study.faults import Key
-from spinsweep.study.geometry import Size
+from spinsweep.study.geometry import Size, UnitCell
 from spinsweep.study.scan import ScanValue
 from spinsweep.study.sections import DisorderSection, ModelSection, SamplingSection
 
@@ -48,7 +49,7 @@ class SizeSettings:
         return ("lattice", "sizes", self.index, name) if name in self.own else (name,)
 
     def values(self) -> dict[str, Any]:
-        sampling = {f"sampling.{key}": value for key, value in self.sampling}
+        sampling = {f"sampling.{key}": value for key, value in stated(self.sampling, "sampling").items()}
         return {"temperatures": self.temperatures, "betas": self.betas, **sampling, "disorder.samples": self.samples}
 
 
@@ -96,17 +97,22 @@ def fixed_values(study: "Study") -> dict[str, Any]:
     """By dotted key, the values that all sizes share and that can change a result."""
     values: dict[str, Any] = {"seed": study.seed, "scan": list(study.scan.items())}
     for name in ("model", "disorder", "measure"):
-        values |= {f"{name}.{key}": value for key, value in getattr(study, name)}
+        values |= {f"{name}.{key}": value for key, value in stated(getattr(study, name), name).items()}
     values["disorder.p"] = 0.5 if study.disorder.p is None else study.disorder.p
     values["disorder.mean"] = study.disorder.mean or 0.0
     if lattice := study.lattice:
         values["lattice.kind"], values["lattice.dimension"] = lattice.kind, lattice.axes
         values["lattice.boundary"] = ["periodic" if periodic else "open" for periodic in lattice.periodic]
-        values["lattice.cell"] = lattice.cell and lattice.cell.model_dump()
+        values["lattice.cell"] = lattice.cell and _cell_values(lattice.cell)
     if graph := study.load_graph():
         values["graph"] = graph.labelled_identity
     by_size = ("disorder.samples", "measure.structure_factor", "measure.structure_factor_every")
     return {key: value for key, value in values.items() if key not in study.scan and key not in by_size}
+
+
+def _cell_values(cell: UnitCell) -> dict[str, Any]:
+    bonds = [stated(bond, "bond") for bond in cell.bonds or ()]
+    return stated(cell, "cell") | {"bonds": [{"from": bond.pop("first"), **bond} for bond in bonds] or None}
 
 
 def size_values(study: "Study") -> dict[tuple[int, ...], dict[str, Any]]:
