@@ -67,17 +67,10 @@ def holds_study(output: Path, study: Study, options: Options) -> bool:
 
 
 def check_extension(study: Study, options: Options) -> None:
-    from spinsweep.sampling.record import SAMPLER_VERSION
-
     if options.extend is None:
         return
     old = open_archive(options.extend)
     check_extends(old.study, study)
-    if old.sampler_version != SAMPLER_VERSION:
-        raise InputError(
-            f"{old.path} was made by sampler version {old.sampler_version}, whose chains version {SAMPLER_VERSION} "
-            "cannot carry on. Run without --extend."
-        )
     try:
         old.verify()
     except DamagedError as error:

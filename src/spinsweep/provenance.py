@@ -46,6 +46,7 @@ def provenance(history: Sequence[dict[str, Any]]) -> dict[str, Any]:
     return {
         **devices[0],
         "devices": devices,
+        "samplers": {str(stretch["sampler_version"]): stretch["release"] for stretch in history},
         "versions": {"python": platform.python_version(), **{package: version(package) for package in PACKAGES}},
         "system": f"{platform.system()} {platform.machine()}",
         "started": min(stretch["started"] for stretch in history),

@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 from scipy.special import stdtrit
 
+from spinsweep.archive.checkpoint import stored_colours
 from spinsweep.archive.hdf import opening
 from spinsweep.archive.points import point_name
 from spinsweep.archive.reading import Archive, open_archive
 from spinsweep.archive.table import with_error
-from spinsweep.model.colouring import check_colours
+from spinsweep.model.colouring import keep_colours
 from spinsweep.options import Observer, Options
 from spinsweep.pipeline import Steps, run_steps
 from spinsweep.provenance import device_name
@@ -44,9 +45,7 @@ def _plan_as_run(archive: Archive) -> Plan:
     plan = make_plan(archive.study)
     with opening(archive.path, "archive") as file:
         for point in plan.points:
-            geometry, stored = point.model.geometry, file.get(f"points/{point.index}/lattice/colours")
-            if stored is not None:
-                vars(geometry)["colours"] = check_colours(stored[()].astype(np.int32), geometry.bonds)
+            keep_colours(point.model.geometry, stored_colours(file[f"points/{point.index}"]))
     return plan
 
 
@@ -86,8 +85,13 @@ def _mismatch(old: Archive, new: Archive, index: int, name: str, distance: float
 
 
 def _why_not_identical(old: Archive, new: Archive) -> str | None:
-    if old.sampler_version != new.sampler_version:
-        return f"sampler version {old.sampler_version} made it, and this is version {new.sampler_version}"
+    samplers = old.provenance.get("samplers", {"1": old.provenance["versions"]["spinsweep"]})
+    if gone := sorted(samplers.keys() - new.provenance["samplers"].keys()):
+        carried_on = " for the sweeps that it made" * (len(set(samplers.values())) > 1)
+        return (
+            f"sampler version {gone[0]} swept it, and this is version {new.sampler_version}; "
+            f"release {samplers[gone[0]]} gives the same bits{carried_on}"
+        )
     on_real_path = not all(kind_of(Chains.of(job)).is_integer for job in make_plan(old.study).jobs if job.index == 0)
     if on_real_path and old.provenance["devices"] != new.provenance["devices"]:
         was, now = (

@@ -12,10 +12,14 @@ from spinsweep.archive.workspace import Workspace
 from spinsweep.errors import ArchiveError, TimeLimitReached
 from spinsweep.gpu.lock import own_device
 from spinsweep.interrupts import HeldSignals
+from spinsweep.model.colouring import keep_colours
+from spinsweep.model.hamiltonian import colours_to_store
 from spinsweep.options import Observer, Options
-from spinsweep.provenance import DEVICE_KEYS, describe_device, device_name, now
+from spinsweep.provenance import describe_device, device_name, now, version
 from spinsweep.sampling.advice import advise
+from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.job import JobRun
+from spinsweep.sampling.kernels import sampler_version
 from spinsweep.sampling.room import check_fits
 from spinsweep.study.plan import Job, Plan
 
@@ -29,8 +33,12 @@ class _Stretch:
     def __init__(self, run: JobRun, context: "Context | None", before: Checkpoint | None) -> None:
         self.run = run
         self._earlier = list(before.history) if before else []
-        self._entry = {**describe_device(context), "started": now(), "seconds": 0.0}
-        if self._earlier and all(self._earlier[-1][key] == self._entry[key] for key in DEVICE_KEYS):
+        maker = describe_device(context) | {
+            "sampler_version": sampler_version(run.chains),
+            "release": version("spinsweep"),
+        }
+        self._entry = {**maker, "started": now(), "seconds": 0.0}
+        if self._earlier and maker.items() <= self._earlier[-1].items():
             self._entry = dict(self._earlier.pop())
 
     def advance(self) -> None:
@@ -39,7 +47,8 @@ class _Stretch:
         self._entry["seconds"] += time.monotonic() - start
 
     def checkpoint(self) -> Checkpoint:
-        return Checkpoint(self.run.record(), self.run.sweeps_done, self.run.done, (*self._earlier, dict(self._entry)))
+        run, history = self.run, (*self._earlier, dict(self._entry))
+        return Checkpoint(run.record(), run.sweeps_done, run.done, history, colours_to_store(run.chains.model.geometry))
 
 
 @contextmanager
@@ -61,6 +70,7 @@ def sweep_for(
 
     `keep_going` hears the sweeps done after each step, and may end the work early.
     """
+    keep_colours(job.point.model.geometry, checkpoint.colours if checkpoint else None)
     with own_device(device) as context:
         check_fits(job, context)
         with _stretch(job, context, checkpoint) as stretch:
@@ -86,21 +96,30 @@ class Run:
     def resume(self) -> list[Job]:
         """Takes stock of the checkpoints and of the archive to extend. Returns the jobs that have sweeps left."""
         old = StoredJobs(self.options.extend) if self.options.extend else None
-        unfinished, resumed, reused = [], False, 0
+        unfinished, resumed, reused, earlier_release = [], False, 0, None
         for job in self.plan.jobs:
             checkpoint = self.load(job)
             resumed |= checkpoint is not None
-            if checkpoint is None and old and (checkpoint := old.get(job)):
-                write_checkpoint(self.workspace.checkpoint(job), job, checkpoint)
-                reused += 1
+            is_reused = checkpoint is None and old and (checkpoint := old.get(job))
             if checkpoint:
+                keep_colours(job.point.model.geometry, checkpoint.colours)
                 self._count(job, checkpoint.sweeps_done, checkpoint.done)
+                if is_reused:
+                    self._write(job, checkpoint)
+                    reused += 1
+                if not checkpoint.done and checkpoint.history[-1]["sampler_version"] != sampler_version(Chains.of(job)):
+                    earlier_release = checkpoint.history[-1]["release"]
             if not (checkpoint and checkpoint.done):
                 unfinished.append(job)
         if old and (reused or not resumed):
             self.observer.note(f"Extending {old.path}: {reused} of {len(self.plan.jobs)} jobs start from its work.")
         if resumed:
             self.observer.note(f"Resuming from checkpoints, with {self._percent_done()} of the sweeps done.")
+        if earlier_release:
+            self.observer.note(
+                f"This model's kernel has changed since release {earlier_release}. The chains carry on soundly, "
+                "but not to the spins that an unbroken run would give."
+            )
         return unfinished
 
     @contextmanager

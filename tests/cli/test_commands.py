@@ -175,7 +175,7 @@ def other_spins(file):
 
 def other_sampler(file):
     other_spins(file)
-    file.attrs["sampler_version"] = 0
+    file.attrs["provenance"] = json.dumps(json.loads(file.attrs["provenance"]) | {"samplers": {"0": "0.0.1"}})
 
 
 @pytest.mark.parametrize(
@@ -183,7 +183,7 @@ def other_sampler(file):
     [
         (shift_energy, 1, r"different: at L = 4, model.coupling = -1, T = 2.5, energy was"),
         (other_spins, 1, "different: the final spins should be the same"),
-        (other_sampler, 0, "statistically consistent: .*sampler version 0"),
+        (other_sampler, 0, "statistically consistent: .*sampler version 0.*release 0.0.1 gives the same bits"),
     ],
 )
 def test_reproduce_tells_an_honest_difference_from_a_fault(cli, archive, edit, code, verdict):

@@ -9,6 +9,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
+import rustworkx
 import tiny
 from stored import pins
 from stored.cases import CASES, limits, study_of
@@ -16,9 +17,13 @@ from stored.cases import CASES, limits, study_of
 import spinsweep
 from spinsweep.archive.variables import get_arrays
 from spinsweep.archive.workspace import Workspace
+from spinsweep.options import Observer
+from spinsweep.reproduction import Outcome, run_again
+from spinsweep.sampling import kernels
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.kinds import kind_of
 from spinsweep.sampling.streams import Stream
+from spinsweep.sampling.updates import heat_bath
 from spinsweep.study.plan import make_plan
 
 FOLDER = Path(__file__).with_name("format-1")
@@ -69,6 +74,19 @@ def assert_same(new, old):
         np.testing.assert_allclose(new.summary[name], old.summary[name], 1e-9 if exact else 1e-3, 1e-6, err_msg=name)
 
 
+def resumed(files, name, folder, listener=None):
+    stored = spinsweep.open_archive(files / f"{name}.h5")
+    workspace = Workspace(folder / "a.h5", stored.identity)
+    workspace.folder.mkdir(parents=True)
+    shutil.copy(files / f"{name}.checkpoint.h5", workspace.checkpoint(make_plan(stored.study).jobs[-1]))
+    return tiny.run(stored.study, folder / "a.h5", listener)
+
+
+def lengthened(archive):
+    sampling = archive.resolved["sampling"] | {"sweeps": archive.resolved["sampling"]["sweeps"] + 10}
+    return spinsweep.Study.from_resolved(archive.resolved | {"sampling": sampling}, archive.study.load_graph())
+
+
 def test_the_archive_opens_whole(stored):
     stored.verify()
     assert stored.study.identity == stored.identity
@@ -87,21 +105,16 @@ def test_a_new_run_gives_the_same_records(stored, tmp_path):
 
 
 def test_the_checkpoint_resumes_to_the_same_records(stored, files, tmp_path):
-    workspace = Workspace(tmp_path / "a.h5", stored.identity)
-    workspace.folder.mkdir(parents=True)
-    shutil.copy(files / f"{stored.name}.checkpoint.h5", workspace.checkpoint(make_plan(stored.study).jobs[-1]))
     listener = tiny.Listener()
-    resumed = tiny.run(stored.study, tmp_path / "a.h5", listener)
+    new = resumed(files, stored.name, tmp_path, listener)
     assert any(note.startswith("Resuming") for note in listener.notes)
     assert not any("checkpoint" in warning for warning in listener.warnings)
-    assert_same(resumed, stored)
+    assert_same(new, stored)
 
 
 def test_the_archive_extends(stored, tmp_path):
-    sampling = stored.resolved["sampling"] | {"sweeps": stored.resolved["sampling"]["sweeps"] + 10}
-    study = spinsweep.Study.from_resolved(stored.resolved | {"sampling": sampling}, stored.study.load_graph())
     listener, jobs = tiny.Listener(), len(records(stored))
-    extended = tiny.run(study, tmp_path / "a.h5", listener, extend=stored.path)
+    extended = tiny.run(lengthened(stored), tmp_path / "a.h5", listener, extend=stored.path)
     assert any(f"{jobs} of {jobs} jobs start from its work" in note for note in listener.notes)
     for now, was in zip(records(extended), records(stored), strict=True):
         assert now["sweeps_done"] == was["sweeps_done"] + (0 if was["stopped"] else 10)
@@ -142,3 +155,33 @@ def test_every_stream_draws_as_it_did():
 def test_changing_any_one_stream_would_be_noticed(stream, monkeypatch):
     monkeypatch.setitem(vars(stream), "_value_", f"{stream.value}!")
     assert changed_draws() == {name for name in PINS["draws"] if name.split(",")[0] == stream.name}
+
+
+def test_a_changed_kernel_carries_old_work_on_and_says_so(files, tmp_path, monkeypatch):
+    monkeypatch.setitem(kernels.VERSIONS, "discrete", 2)
+    rule = heat_bath.discrete
+    monkeypatch.setattr(heat_bath, "discrete", lambda near, values, spins, random: rule(near, values, spins, ~random))
+    old, listeners = spinsweep.open_archive(files / "blume-capel.h5"), [tiny.Listener(), tiny.Listener()]
+    extended = tiny.run(lengthened(old), tmp_path / "b.h5", listeners[0], extend=old.path)
+    assert resumed(files, "blume-capel", tmp_path, listeners[1]).sampler_version == extended.sampler_version == 2
+    assert all(any("changed since release 0.1.0" in note for note in listener.notes) for listener in listeners)
+    assert old.couplings(sample=1).equals(extended.couplings(sample=1))
+    outcome, reason = run_again(spinsweep.open_archive(files / "potts.h5"), "numpy", Observer())
+    assert outcome is Outcome.CONSISTENT and "release 0.1.0 gives the same bits" in reason
+    assert run_again(spinsweep.open_archive(files / "bimodal.h5"), "numpy", Observer())[0] is Outcome.IDENTICAL
+
+
+@pytest.mark.parametrize("name", ["two-shells", "graph"])
+def test_stored_colours_are_kept_when_the_library_finds_others(name, files, tmp_path, monkeypatch):
+    def study():
+        values = study_of(name, tmp_path).resolved()
+        return spinsweep.Study(**values | {"sampling": values["sampling"] | {"sweeps": 58}})
+
+    expected = tiny.run(study(), tmp_path / "whole.h5").state_digest
+    with pytest.raises(spinsweep.TimeLimitReached):
+        tiny.run(study(), tmp_path / "stopped.h5", time_limit=1e-9)
+    greedy = rustworkx.graph_greedy_color
+    monkeypatch.setattr(rustworkx, "graph_greedy_color", lambda *a, **k: {n: 9 - c for n, c in greedy(*a, **k).items()})
+    assert tiny.run(study(), tmp_path / "other.h5").state_digest != expected
+    assert tiny.run(study(), tmp_path / "stopped.h5").state_digest == expected
+    assert tiny.run(study(), tmp_path / "extended.h5", extend=files / f"{name}.h5").state_digest == expected

@@ -19,7 +19,7 @@ def command(capsys, *arguments):
 
 
 def test_selftest_passes_on_each_engine(capsys, device):
-    """Its digests also pin the random streams: to change them, raise SAMPLER_VERSION."""
+    """Its digests also pin the random streams: to change them, raise a kernel's version."""
     code, out = command(capsys, "selftest", "--device", str(device))
     assert code == 0 and out.count("known spins") == 5, out
 

@@ -12,11 +12,13 @@ from numpy.typing import NDArray
 from spinsweep.archive.hdf import creating, get_json, opening, put_json
 from spinsweep.archive.variables import array_names, get_array, get_arrays, put_array, put_variables
 from spinsweep.errors import ArchiveError
+from spinsweep.sampling.record import AXES, is_done
 
 if TYPE_CHECKING:
     from spinsweep.study.plan import Job
 
 KIND = "checkpoint"
+FIRST_RELEASE = {"sampler_version": 1, "release": "0.1.0"}  # which left these out of a history
 BLOCK = ("first_sample", "samples", "first_replica", "replicas")  # which of its point's chains a job has
 
 
@@ -25,7 +27,8 @@ class Checkpoint:
     record: dict[str, NDArray[Any]]
     sweeps_done: int  # warm-up included
     done: bool
-    history: tuple[dict[str, Any], ...]  # for each stretch on one device: which, when, and the seconds spent
+    history: tuple[dict[str, Any], ...]  # for each stretch: its device, kernels and release, when, and for how long
+    colours: NDArray[Any] | None = None  # with which the sites were swept
 
 
 def write_checkpoint(path: Path, job: "Job", checkpoint: Checkpoint) -> None:
@@ -33,31 +36,36 @@ def write_checkpoint(path: Path, job: "Job", checkpoint: Checkpoint) -> None:
         _describe(file, job, checkpoint)
         for name, values in checkpoint.record.items():
             put_array(file, name, values)
+        if checkpoint.colours is not None:
+            put_array(file.create_group("lattice"), "colours", checkpoint.colours)
 
 
 def read_checkpoint(path: Path, job: "Job", *, verify: bool = True) -> Checkpoint:
     with opening(path, KIND, verify=verify) as file:
         if (checkpoint := get_job(file, job)) is None:
-            raise ArchiveError(f"{path} was written for another job, or by another version of the sampler.")
+            raise ArchiveError(f"{path} was written for another job.")
         return checkpoint
 
 
 def put_job(group: h5py.Group, job: "Job", checkpoint: Checkpoint) -> None:
     """A finished job's place in an archive: as its checkpoint, with named dimensions."""
-    from spinsweep.sampling.record import AXES
-
     _describe(group, job, checkpoint)
     put_variables(group, {name: (tuple(AXES[name]), values) for name, values in checkpoint.record.items()})
 
 
 def get_job(group: h5py.Group, job: "Job") -> Checkpoint | None:
     """What a checkpoint or an archive's group holds, if `job` can carry it on."""
-    from spinsweep.sampling.record import SAMPLER_VERSION, is_done
-
-    if (group.attrs["job_identity"], group.attrs["sampler_version"]) != (job.identity, SAMPLER_VERSION):
+    if group.attrs["job_identity"] != job.identity:
         return None
     record = get_arrays(group)
-    return Checkpoint(record, int(group.attrs["sweeps_done"]), is_done(job, record), tuple(get_json(group, "history")))
+    history = tuple(FIRST_RELEASE | stretch for stretch in get_json(group, "history"))
+    point = group.parent.parent  # in a checkpoint, that is the root itself
+    return Checkpoint(record, int(group.attrs["sweeps_done"]), is_done(job, record), history, stored_colours(point))
+
+
+def stored_colours(point: h5py.Group) -> NDArray[Any] | None:
+    stored = point.get("lattice/colours", point.file.get("graph/colours"))
+    return None if stored is None else get_array(stored)
 
 
 def placed(job: "Job", index: int, group: h5py.Group) -> "Job":
@@ -67,9 +75,8 @@ def placed(job: "Job", index: int, group: h5py.Group) -> "Job":
 
 
 def _describe(group: h5py.Group, job: "Job", checkpoint: Checkpoint) -> None:
-    from spinsweep.sampling.record import SAMPLER_VERSION
-
-    group.attrs.update(job_identity=job.identity, sampler_version=SAMPLER_VERSION, sweeps_done=checkpoint.sweeps_done)
+    version = max(stretch["sampler_version"] for stretch in checkpoint.history)
+    group.attrs.update(job_identity=job.identity, sampler_version=version, sweeps_done=checkpoint.sweeps_done)
     for name in BLOCK:
         group.attrs[name] = getattr(job, name)
     put_json(group, "history", checkpoint.history)

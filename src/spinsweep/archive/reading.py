@@ -153,14 +153,7 @@ class Archive:
 
     def _jobs(self, size: Size, scan: Scan) -> list["Job"]:
         """As they were cut, whatever this release's plan would do."""
-        from spinsweep.sampling.record import SAMPLER_VERSION
-
         point = self._plan.points[choose_point(self.points, size, scan).index]
-        if point.disorder and self.sampler_version != SAMPLER_VERSION:
-            raise ArchiveError(
-                f"{self.path} has samples of sampler version {self.sampler_version}, and this release draws those of "
-                f"{SAMPLER_VERSION}. Use spinsweep {self.provenance['versions']['spinsweep']} for states and couplings."
-            )
         first = self._plan.jobs_of(point)[0]
         with self._group(f"points/{point.index}/jobs") as jobs:
             return [placed(first, index, jobs[str(index)]) for index in range(len(jobs))]

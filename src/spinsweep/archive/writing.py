@@ -17,9 +17,9 @@ from spinsweep.archive.measurements import put_measurements
 from spinsweep.archive.variables import put_variables
 from spinsweep.archive.workspace import Workspace
 from spinsweep.model.graph import ARRAY_AXES, Graph
+from spinsweep.model.hamiltonian import colours_to_store
 from spinsweep.model.lattice import Lattice
 from spinsweep.provenance import provenance
-from spinsweep.sampling.record import SAMPLER_VERSION
 from spinsweep.study.plan import Plan
 from spinsweep.study.points import Point
 
@@ -47,7 +47,8 @@ def write_archive(plan: Plan, workspace: Workspace, critical: Sequence[dict[str,
         if isinstance(graph := plan.points[0].model.geometry, Graph):
             variables = {name: (ARRAY_AXES[name], array) for name, array in graph.to_arrays().items()}
             put_variables(file.create_group("graph"), variables)
-        file.attrs.update(name=study.name, study_identity=study.identity, sampler_version=SAMPLER_VERSION)
+        version = max(stretch["sampler_version"] for stretch in history)
+        file.attrs.update(name=study.name, study_identity=study.identity, sampler_version=version)
         file.attrs["state_digest"] = state_digest.hexdigest()
         put_json(file, "study", study.resolved())
         put_json(file, "provenance", provenance(history))
@@ -75,8 +76,8 @@ def _put_point(group: h5py.Group, point: Point, sample_values: parts.Arrays, wor
         "reciprocal": (("axis", "cartesian"), lattice.reciprocal),
         "basis": (("sublattice", "axis"), np.array(lattice.cell.basis, float)),
     }
-    if not lattice.is_checkerboard:
-        geometry["colours"] = (("site",), lattice.colours.astype(np.min_scalar_type(int(lattice.colours.max()))))
+    if (colours := colours_to_store(lattice)) is not None:
+        geometry["colours"] = (("site",), colours)
     put_variables(group.create_group("lattice"), geometry)
     if (spectra := parts.read_spectra(workspace.spectra(point))) is not None:
         dimensions = ("temperature", "sublattice_a", "sublattice_b", *(f"k{a + 1}" for a in range(lattice.dimension)))

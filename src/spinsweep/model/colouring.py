@@ -22,6 +22,12 @@ def check_colours(colours: NDArray[Any], bonds: Bonds) -> Sites:
     return np.asarray(numbers[colours])
 
 
+def keep_colours(geometry: Any, stored: NDArray[Any] | None) -> None:
+    """Gives a lattice or a graph the colouring that it was swept with before, if one was stored."""
+    if stored is not None:
+        vars(geometry)["colours"] = check_colours(stored.astype(np.int32), geometry.bonds)
+
+
 def two_colours(sites: int, bonds: Bonds) -> Sites | None:
     """The two-colouring in which each component's lowest site has colour 0, or None if there is none."""
     from scipy.sparse import coo_array

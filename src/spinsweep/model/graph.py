@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spinsweep.model.bonds import Bonds, Floats, Sites, content_hash
-from spinsweep.model.colouring import check_colours, greedy_colours, signs_of, two_colours
+from spinsweep.model.colouring import check_colours, greedy_colours, keep_colours, signs_of, two_colours
 
 MAX_SITES = 20_000_000
 MAX_EDGES = 10_000_000
@@ -102,7 +102,6 @@ class Graph:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any]) -> "Graph":
-        """The stored colouring is checked and kept, since another release of rustworkx may find another."""
         labels = np.asarray(arrays["labels"])
         if labels.dtype.kind in "OS":
             labels = np.array([_text(label) for label in labels])
@@ -115,7 +114,7 @@ class Graph:
             _text(np.asarray(arrays["description"]).item()),
             float(np.asarray(arrays["total_weight"])) if "total_weight" in arrays else None,
         )
-        vars(graph)["colours"] = check_colours(np.asarray(arrays["colours"]), graph.bonds)
+        keep_colours(graph, np.asarray(arrays["colours"]))
         return graph
 
 

@@ -15,6 +15,13 @@ from spinsweep.model.lattice import Lattice
 Geometry = Lattice | Graph
 
 
+def colours_to_store(geometry: Geometry) -> NDArray[Any] | None:
+    """Any but a checkerboard, since another release of rustworkx may find another colouring, and so other spins."""
+    if isinstance(geometry, Lattice) and geometry.is_checkerboard:
+        return None
+    return geometry.colours.astype(np.min_scalar_type(int(geometry.colours.max())))
+
+
 @dataclass(frozen=True)
 class Model:
     kind: str

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from spinsweep.model.lattice import Lattice
 from spinsweep.sampling.arrays import Array
-from spinsweep.study.plan import Job
 
-SAMPLER_VERSION = 1  # raised whenever the same seed would give other spins
+if TYPE_CHECKING:
+    from spinsweep.study.plan import Job
 
 Record = dict[str, Array]
 Stored = Mapping[str, Array]  # a record whose arrays may be read on demand
@@ -42,11 +43,11 @@ AXES: dict[str, tuple[str, ...]] = {
 }
 
 
-def is_done(job: Job, record: Stored) -> bool:
+def is_done(job: "Job", record: Stored) -> bool:
     return bool(record["stopped"]) or int(record["sweeps_done"]) >= job.total_sweeps
 
 
-def record_bytes(job: Job) -> int:
+def record_bytes(job: "Job") -> int:
     """An estimate for a finished job."""
     point, temperatures = job.point, len(job.point.betas)
     ladders, moments = job.samples * job.replicas, 12 if point.disorder else 8
