@@ -3,17 +3,17 @@
 A sample is 2τ sweeps of one chain, with τ the integrated autocorrelation time of |m|. Chains start from states that
 Swendsen-Wang has equilibrated. τ needs long chains, so it comes from a few; the rate comes from a full card.
 
-usage: python benchmarks/independent_samples.py [DEVICE]
+usage: python benchmarks/independent_numerics/disorder.py [DEVICE]
 """
 
 import sys
 
 from spinsweep import Study, gpu
 from spinsweep.analysis.summary import summarise
+from spinsweep.diagnostics.bench import time_sweeps
 from spinsweep.sampling.job import JobRun, run_job
-from spinsweep.sampling.pooling import pool
+from spinsweep.sampling.measurement.pooling import pool
 from spinsweep.study.plan import make_plan
-from spinsweep.trials.speed import time_sweeps
 
 TC = 2.269185314213022
 LOCAL_SWEEPS = {32: 20_000, 128: 200_000, 512: 600_000}

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from uuid import UUID
 
 from spinsweep.errors import SpinsweepError
-from spinsweep.options import Observer, Options
+from spinsweep.running.options import Observer, Options
 from spinsweep.study import Study
 
 if TYPE_CHECKING:

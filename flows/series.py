@@ -8,8 +8,8 @@ from typing import Any
 from spinsweep.archive.files import replacing
 from spinsweep.archive.reading import open_archive
 from spinsweep.errors import InputError
-from spinsweep.options import Observer, Options
-from spinsweep.preflight import check_extension, output_path
+from spinsweep.running.options import Observer, Options
+from spinsweep.running.preflight import check_extension, output_path
 from spinsweep.study import Study
 
 

@@ -15,8 +15,8 @@ from spinsweep.flows.child import RESULTS_VARIABLE
 from spinsweep.flows.form import StudyForm
 from spinsweep.flows.series import Series
 from spinsweep.flows.study import run_tasks
-from spinsweep.options import Options
-from spinsweep.preflight import RESULTS
+from spinsweep.running.options import Options
+from spinsweep.running.preflight import RESULTS
 from spinsweep.study import Study
 from spinsweep.tasks.logs import hide_engine_exit
 from spinsweep.tasks.progress import LogObserver

@@ -17,7 +17,7 @@ from spinsweep.flows.server import Server
 from spinsweep.flows.workers import work
 from spinsweep.gpu import Adapter
 from spinsweep.gpu.lock import candidates
-from spinsweep.options import Observer
+from spinsweep.running.options import Observer
 from spinsweep.study import Study
 
 

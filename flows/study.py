@@ -13,9 +13,9 @@ from prefect import Flow
 from prefect.context import FlowRunContext
 from pydantic_core import to_jsonable_python
 
-from spinsweep.options import Observer, Options
-from spinsweep.pipeline import run_steps
-from spinsweep.running import Duration, PathLike, read_arguments
+from spinsweep.running.arguments import Duration, PathLike, read_arguments
+from spinsweep.running.options import Observer, Options
+from spinsweep.running.pipeline import run_steps
 from spinsweep.study import Study
 from spinsweep.tasks.artifacts import publish
 from spinsweep.tasks.progress import observed

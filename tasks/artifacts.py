@@ -9,8 +9,8 @@ from prefect.context import TaskRunContext
 
 from spinsweep.archive.reading import Archive, open_archive
 from spinsweep.archive.table import convergence_advice, findings, short_table
-from spinsweep.options import Observer
 from spinsweep.report import escape_markdown
+from spinsweep.running.options import Observer
 from spinsweep.tasks.steps import as_task
 
 TABLE_ROWS = 500

@@ -10,8 +10,8 @@ from prefect import get_client, get_run_logger
 from prefect.client.schemas.actions import ArtifactCreate
 from prefect.context import FlowRunContext
 
-from spinsweep.options import Observer
 from spinsweep.report import escape_markdown
+from spinsweep.running.options import Observer
 
 UPDATE_SECONDS = 2.0
 LOG_PERCENT = 2

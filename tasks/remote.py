@@ -8,10 +8,10 @@ import time
 from distributed import Event, get_worker
 
 from spinsweep.archive.checkpoint import Checkpoint
+from spinsweep.archive.provenance import version
 from spinsweep.errors import InputError
 from spinsweep.gpu.lock import own_device
-from spinsweep.provenance import version
-from spinsweep.sweeping import sweep_for
+from spinsweep.running.executor import sweep_for
 
 REPORT_SECONDS = 1.0
 BUSY_SECONDS = 5.0

@@ -18,10 +18,10 @@ from typing import Any
 from distributed import Client, Event, KilledWorker
 
 from spinsweep.archive.checkpoint import Checkpoint
+from spinsweep.archive.provenance import version
 from spinsweep.errors import SpinsweepError
-from spinsweep.provenance import version
+from spinsweep.running.executor import Run
 from spinsweep.study.plan import Job
-from spinsweep.sweeping import Run
 from spinsweep.tasks.cluster import LOCAL, dask_client
 from spinsweep.tasks.remote import sweep_slice
 from spinsweep.tasks.steps import as_task, sweep_title

@@ -8,8 +8,8 @@ from prefect import task
 from prefect.cache_policies import NO_CACHE
 from prefect.utilities.annotations import opaque
 
-from spinsweep import pipeline
 from spinsweep.archive.points import point_name
+from spinsweep.running import pipeline
 from spinsweep.study.plan import Job
 from spinsweep.tasks.logs import own_tasks, tidy_logs
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from spinsweep.analysis.summary import summarise
 from spinsweep.sampling.job import run_job
-from spinsweep.sampling.pooling import pool
+from spinsweep.sampling.measurement.pooling import pool
 from spinsweep.study import Study
 from spinsweep.study.plan import make_plan
 

@@ -10,10 +10,10 @@ import spinsweep
 from spinsweep import InputError, TimeLimitReached
 from spinsweep.archive.checkpoint import read_checkpoint
 from spinsweep.archive.workspace import Workspace
-from spinsweep.options import Options
-from spinsweep.pipeline import Steps, run_steps
+from spinsweep.running.executor import sweep_for
+from spinsweep.running.options import Options
+from spinsweep.running.pipeline import Steps, run_steps
 from spinsweep.study import cutting, plan
-from spinsweep.sweeping import sweep_for
 
 TEMPERED = tiny.study({"tempering_every": 3, "sweeps": 140}, lattice={"kind": "square", "sizes": [4, 6]})
 

@@ -1,8 +1,8 @@
 """Studies that run in a moment, and ways to run and to stop them."""
 
 import spinsweep
-from spinsweep.options import Observer, Options
-from spinsweep.pipeline import run_steps
+from spinsweep.running.options import Observer, Options
+from spinsweep.running.pipeline import run_steps
 
 TRIANGLE_AND_TAIL = "4 4\n1 2 1\n2 3 1\n1 3 1\n3 4 2\n"  # in rudy's format; its largest cut is 4
 

@@ -1,5 +1,5 @@
 // Philox4x32-10 (Salmon et al., SC11).
-#include "gpu/wide.wgsl"
+#include "gpu/int128.wgsl"
 
 fn philox_round(c: vec4u, key: vec2u) -> vec4u {
     let p = mul_wide(0xD2511F53u, c.x);

@@ -1,6 +1,6 @@
 // What a reduction does with values, for one `op` and `dtype`. Every Value has zero as its identity:
 // min, max, any and all become the maximum of an unsigned key, in which NaN is the largest.
-#include "gpu/wide.wgsl"
+#include "gpu/int128.wgsl"
 #set is_float = "float" in dtype
 #set is_double = dtype == "float64"
 

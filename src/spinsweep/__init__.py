@@ -7,9 +7,9 @@ from spinsweep.errors import ArchiveError, DeviceError, InputError, SpinsweepErr
 
 if TYPE_CHECKING:
     from spinsweep import gpu
+    from spinsweep.api import run
     from spinsweep.archive.reading import Archive, open_archive
     from spinsweep.model.hamiltonian import IsingModel
-    from spinsweep.running import run
     from spinsweep.sampling.sampler import Sampler
     from spinsweep.study import Study
 
@@ -35,7 +35,7 @@ _HOMES = {
     "Sampler": "sampling.sampler",
     "Study": "study",
     "open_archive": "archive.reading",
-    "run": "running",
+    "run": "api",
 }
 
 
@@ -43,7 +43,7 @@ def __getattr__(name: str) -> Any:
     if name == "gpu":
         return import_module("spinsweep.gpu")
     if name == "__version__":
-        return import_module("spinsweep.provenance").version("spinsweep")
+        return import_module("spinsweep.archive.provenance").version("spinsweep")
     if name not in _HOMES:
         raise AttributeError(f"module 'spinsweep' has no attribute {name!r}")
     return getattr(import_module(f"spinsweep.{_HOMES[name]}"), name)

@@ -8,7 +8,7 @@ class SpinsweepError(Exception):
 
 
 class InputError(SpinsweepError, ValueError):
-    """Bad input; the message names the key, the value and the mend (exit code 2)."""
+    """Bad input; the message names the key, the value and the fix (exit code 2)."""
 
 
 class ArchiveError(InputError):

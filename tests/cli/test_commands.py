@@ -14,7 +14,7 @@ import tiny
 import spinsweep
 from spinsweep.archive.digest import content_digest
 from spinsweep.cli.show import csv_cell
-from spinsweep.model.tiling import Tile
+from spinsweep.model.geometry.tiling import Tile
 
 DIRECT = ("--direct", "--device", "numpy")
 
@@ -192,7 +192,7 @@ def test_reproduce_tells_an_honest_difference_from_a_fault(cli, archive, edit, c
     assert re.match(verdict, result.out)
 
 
-def test_the_real_path_on_another_device_is_consistent(cli, context):
+def test_float32_on_another_device_is_consistent(cli, context):
     cli("run", write_study({"sweeps": 1000, "replicas": 16}, model={"kind": "xy"}), *DIRECT, "-o", "a.h5")
     result = cli("reproduce", "a.h5")
     assert result.code == 0

@@ -3,8 +3,8 @@ import pytest
 import spinsweep
 from spinsweep import InputError, Study
 from spinsweep.flows.series import Series
-from spinsweep.options import Observer, Options
-from spinsweep.pipeline import run_steps
+from spinsweep.running.options import Observer, Options
+from spinsweep.running.pipeline import run_steps
 
 
 class Warnings(Observer, list):

@@ -52,7 +52,7 @@ def test_wide_integers_are_exact(evaluate):
     a, b = random_words(1), random_words(2)
 
     def run(expression):
-        return integers(evaluate("gpu/wide.wgsl", f"result = {expression};", a, b))
+        return integers(evaluate("gpu/int128.wgsl", f"result = {expression};", a, b))
 
     assert run("wide_add(a, b)") == [(x + y) % 2**128 for x, y in zip(integers(a), integers(b), strict=True)]
     assert run("wide_mul(a.xy, b.xy)") == [x * y for x, y in zip(integers(a[:, :2]), integers(b[:, :2]), strict=True)]

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spinsweep.errors import SpinsweepError
-from spinsweep.model.conversion import graph_from_edges, graph_from_networkx
-from spinsweep.model.graph import ARRAY_AXES, Graph
+from spinsweep.model.geometry.conversion import graph_from_edges, graph_from_networkx
+from spinsweep.model.geometry.graph import ARRAY_AXES, Graph
 
 
 @given(st.integers(1, 30), st.lists(st.tuples(st.integers(0, 29), st.integers(0, 29)), max_size=60))

@@ -5,8 +5,8 @@ import pytest
 from energies import all_energies
 
 from spinsweep.errors import InputError
+from spinsweep.model.geometry.lattice import Lattice, load_cell
 from spinsweep.model.hamiltonian import IsingModel, Model
-from spinsweep.model.lattice import Lattice, load_cell
 
 
 def mean_energy(model, beta):

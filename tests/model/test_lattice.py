@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spinsweep.errors import InputError
-from spinsweep.model.cell import cell_kinds, custom_cell, load_cell
-from spinsweep.model.graph import Graph
-from spinsweep.model.lattice import Lattice
+from spinsweep.model.geometry.cell import cell_kinds, custom_cell, load_cell
+from spinsweep.model.geometry.graph import Graph
+from spinsweep.model.geometry.lattice import Lattice
 
 # Sites in a cell, and (neighbours, squared distance) of the first three shells.
 SHELLS = {

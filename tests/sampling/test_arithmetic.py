@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spinsweep.sampling import tempering, wide
-from spinsweep.sampling.histograms import BLOCKS, EnergyHistograms
+from spinsweep.sampling.measurement.histograms import BLOCKS, EnergyHistograms
+from spinsweep.sampling.numerics import int128, tempering
 
 
 def as_int(limbs):
@@ -15,10 +15,13 @@ def as_int(limbs):
 
 @given(st.integers(0, 2**62 - 1), st.integers(-(2**62), 2**62))
 def test_wide_integers(a, b):
-    square, signed = wide.carried(wide.limbs_of_square(np.array([a]))), wide.carried(wide.limbs_of(np.array([b])))
+    square, signed = (
+        int128.carried(int128.limbs_of_square(np.array([a]))),
+        int128.carried(int128.limbs_of(np.array([b]))),
+    )
     assert as_int(square[0]) == a * a >> 32
-    assert as_int(wide.add(square, signed)[0]) == ((a * a >> 32) + b) % 2**128
-    assert wide.to_float(wide.subtract(signed, square))[0] == pytest.approx(b - (a * a >> 32), rel=1e-15)
+    assert as_int(int128.add(square, signed)[0]) == ((a * a >> 32) + b) % 2**128
+    assert int128.to_float(int128.subtract(signed, square))[0] == pytest.approx(b - (a * a >> 32), rel=1e-15)
 
 
 @given(st.integers(0, 2**32 - 1))

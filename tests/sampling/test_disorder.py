@@ -4,7 +4,7 @@ import pytest
 from running import assert_near, jobs_of, measure, observe
 
 from spinsweep.analysis.summary import summarise
-from spinsweep.sampling.samples import draw_sample
+from spinsweep.sampling.numerics.disorder import draw_sample
 from spinsweep.study import cutting
 
 

@@ -7,7 +7,7 @@ import pytest
 from running import assert_same_records, jobs_of, run_job
 
 from spinsweep import gpu
-from spinsweep.sampling.device import driver, packed_sweep, tally
+from spinsweep.sampling.device import dispatcher, tally, two_state
 
 
 def case(kind, size, *, model=None, sampling=None, boundary="periodic", **rest):
@@ -50,12 +50,12 @@ def test_records_are_equal(context, name):
 
 @pytest.mark.parametrize("name", ["torus", "cubic glass", "odd triangular"])
 def test_the_other_driver_and_counting_in_parts_change_nothing(context, name, monkeypatch):
-    monkeypatch.setattr(driver, "is_quick", lambda context: not context.is_hardware)
-    monkeypatch.setattr(driver, "MANY_WORDS", 1)
+    monkeypatch.setattr(dispatcher, "use_shared_memory", lambda context: not context.is_hardware)
+    monkeypatch.setattr(dispatcher, "MANY_WORDS", 1)
     monkeypatch.setattr(tally, "COUNTS_BYTES", 1)
     monkeypatch.setattr(tally, "LONG", tally.SHORT)
     monkeypatch.setattr(tally, "SHORT", (124, 32))
-    monkeypatch.setattr(packed_sweep, "MOST_UNIFORM_ROWS", 0)
+    monkeypatch.setattr(two_state, "MOST_UNIFORM_ROWS", 0)
     (job,) = jobs_of(**CASES[name])
     assert_same_records(run_job(job, context), run_job(job, None))
 
@@ -74,7 +74,7 @@ def test_a_folded_lattice(context, coupling):
 
 
 @pytest.mark.parametrize("update", ["heat_bath", "metropolis"])
-def test_the_real_path_differs_only_by_rounding(context, update):
+def test_float32_differs_only_by_rounding(context, update):
     disorder = {"bonds": "gaussian", "random_field": 0.5, "vacancies": 0.1, "samples": 11}
     sampling = {"replicas": 2, "update": update, "tempering_every": 2}
     (job,) = jobs_of(**case("square", 5, model={"field": 0.2}, disorder=disorder, sampling=sampling))

@@ -6,12 +6,12 @@ from running import assert_same_records, jobs_of, measure, run_job
 
 from spinsweep import InputError, Study
 from spinsweep.analysis.summary import summarise
-from spinsweep.sampling import ledger, registers
-from spinsweep.sampling.advice import advise
+from spinsweep.diagnostics.advice import advise
 from spinsweep.sampling.job import JobRun
-from spinsweep.sampling.pooling import lowest_spins, pool, target_missed
+from spinsweep.sampling.measurement import accumulators, recorder
+from spinsweep.sampling.measurement.pooling import lowest_spins, pool, target_missed
+from spinsweep.sampling.memory import check_fits
 from spinsweep.sampling.record import AXES, is_done, record_bytes
-from spinsweep.sampling.room import check_fits
 from spinsweep.study.cutting import JOB_BYTES
 from spinsweep.study.plan import make_plan
 
@@ -27,8 +27,8 @@ def square(size=4, temperatures=(2.0, 2.5, 3.0), extra=None, **sampling):
 
 @pytest.mark.parametrize("disorder", [{}, {"bonds": "gaussian", "samples": 2}], ids=["clean", "glass"])
 def test_stopping_anywhere_changes_nothing(engine, disorder, monkeypatch):
-    monkeypatch.setattr(registers, "TRACE_ENTRIES", 200)
-    monkeypatch.setattr(ledger, "UPDATES_FOR_A_TRACE", 1)
+    monkeypatch.setattr(accumulators, "TRACE_ENTRIES", 200)
+    monkeypatch.setattr(recorder, "UPDATES_FOR_A_TRACE", 1)
     extra = {"disorder": disorder, "measure": {"structure_factor_every": 40}}
     (job,) = jobs_of(**square(extra=extra, tempering_every=3, anneal_from=5.0))
     record = None

@@ -8,9 +8,9 @@ from spinsweep import IsingModel, Sampler, Study
 from spinsweep.errors import InputError
 from spinsweep.model.hamiltonian import Model
 from spinsweep.sampling.chains import Conditions
-from spinsweep.sampling.pooling import final_spins, pool, pool_spectra
-from spinsweep.sampling.rates import Rates
-from spinsweep.sampling.samples import draw_sample
+from spinsweep.sampling.measurement.pooling import final_spins, pool, pool_spectra
+from spinsweep.sampling.numerics.boltzmann import BoltzmannWeights
+from spinsweep.sampling.numerics.disorder import draw_sample
 from spinsweep.sampling.updates.heat_bath import cumulative
 
 MODELS = {
@@ -35,7 +35,7 @@ def sampler_of(engine, model, betas, **sampling):
 
 @pytest.mark.parametrize("beta", [0.0, 1e-9, 0.01, 1.0, 37.0, 1e6, 1e300])
 def test_integer_weights_are_boltzmann_factors(beta):
-    rates = Rates(Conditions(np.array([beta]), 0.0, np.zeros(1)), 4.0)
+    rates = BoltzmannWeights(Conditions(np.array([beta]), 0.0, np.zeros(1)), 4.0)
     gaps = np.append(np.geomspace(1, 2**30, 5000).astype(np.int64), 0)
     expected = 2**31 * np.exp(-beta * (gaps / rates.scale))
     np.testing.assert_allclose(rates.weights(gaps, np.zeros(1, int)), expected, rtol=1e-7, atol=1.5)
@@ -68,7 +68,7 @@ def test_a_sampler_follows_its_field_and_temperature(engine, kind):
 
 
 @pytest.mark.parametrize(
-    ("kind", "spin", "mend"),
+    ("kind", "spin", "fix"),
     [
         ("potts", 5, "from 0 to 4"),
         ("potts", 256, "from 0 to 4"),
@@ -78,9 +78,9 @@ def test_a_sampler_follows_its_field_and_temperature(engine, kind):
         ("heisenberg", [np.nan, 0.0, 1.0], "length 1"),
     ],
 )
-def test_invalid_spins_are_refused(kind, spin, mend):
+def test_invalid_spins_are_refused(kind, spin, fix):
     sampler = sampler_of(None, MODELS[kind], [1.0])
-    with pytest.raises(InputError, match=mend):
+    with pytest.raises(InputError, match=fix):
         sampler.spins = np.array([spin] * 25)
 
 

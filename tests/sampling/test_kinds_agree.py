@@ -8,9 +8,9 @@ from running import assert_same_records, jobs_of, run_job
 
 from spinsweep import gpu
 from spinsweep.sampling.chains import Chains
-from spinsweep.sampling.device import driver, three_states
+from spinsweep.sampling.device import dispatcher, three_states
 from spinsweep.sampling.kinds import kind_of
-from spinsweep.sampling.pooling import pool
+from spinsweep.sampling.measurement.pooling import pool
 
 
 def job_of(model, lattice, size, sampling=None, boundary="periodic", **rest):
@@ -71,7 +71,7 @@ def assert_close_measurements(job, device, host, tolerance):
 def test_integer_models_give_the_same_spins(context, name):
     job = INTEGER[name]()
     device, host = run_job(job, context), run_job(job, None)
-    assert kind_of(Chains.of(job)).is_integer
+    assert kind_of(Chains.of(job)).is_bit_identical
     for array in ("state", "lowest", "lowest_states", "lowest_energies", "changed", "swaps", "heading"):
         np.testing.assert_array_equal(device[array], host[array], err_msg=array)
     assert_close_measurements(job, device, host, 1e-4)
@@ -81,7 +81,7 @@ def test_integer_models_give_the_same_spins(context, name):
 def test_real_models_differ_by_rounding(context, name):
     job = REAL[name]()
     device, host = run_job(job, context), run_job(job, None)
-    assert not kind_of(Chains.of(job)).is_integer
+    assert not kind_of(Chains.of(job)).is_bit_identical
     np.testing.assert_allclose(device["state"], host["state"], atol=2e-3)
     np.testing.assert_array_equal(device["swaps"], host["swaps"])
     assert_close_measurements(job, device, host, 2e-4)
@@ -91,7 +91,7 @@ def test_real_models_differ_by_rounding(context, name):
 def test_the_other_driver_and_the_general_heat_bath_change_nothing(context, name, monkeypatch):
     job = INTEGER[name]()
     expected = run_job(job, context)
-    monkeypatch.setattr(driver, "is_quick", lambda context: not context.is_hardware)
+    monkeypatch.setattr(dispatcher, "use_shared_memory", lambda context: not context.is_hardware)
     assert_same_records(run_job(job, context), expected)
     monkeypatch.setattr(three_states, "MAX_DEGREE", 0)
     assert_same_records(run_job(job, context), expected)
@@ -99,13 +99,13 @@ def test_the_other_driver_and_the_general_heat_bath_change_nothing(context, name
 
 @pytest.mark.parametrize("name", ["xy on a torus", "heisenberg"])
 def test_the_other_driver_changes_vectors_by_rounding(context, name, monkeypatch):
-    monkeypatch.setattr(driver, "is_quick", lambda context: not context.is_hardware)
+    monkeypatch.setattr(dispatcher, "use_shared_memory", lambda context: not context.is_hardware)
     job = REAL[name]()
     np.testing.assert_allclose(run_job(job, context)["state"], run_job(job, None)["state"], atol=2e-3)
 
 
 def test_the_kernel_with_most_buffers_runs_at_the_baseline(context, monkeypatch):
-    monkeypatch.setattr(driver, "is_quick", lambda context: True)
+    monkeypatch.setattr(dispatcher, "use_shared_memory", lambda context: True)
     job = INTEGER["blume-capel glass"]()
     baseline = gpu.get_context(context.adapter, baseline=True)
     np.testing.assert_array_equal(run_job(job, baseline)["state"], run_job(job, None)["state"])

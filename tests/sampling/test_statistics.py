@@ -7,7 +7,7 @@ from boltzmann import enumerated, on_ring
 from running import assert_near, jobs_of, observe
 
 from spinsweep.model.spins import SPINS
-from spinsweep.sampling.samples import draw_sample
+from spinsweep.sampling.numerics.disorder import draw_sample
 
 UPDATES = {kind: spin.updates for kind, spin in SPINS.items()}
 MOST_ERRORS = {"energy": 0.02, "specific_heat": 0.04, "magnetization": 0.015, "m2": 0.01, "helicity": 0.03}

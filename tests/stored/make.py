@@ -18,8 +18,8 @@ from stored.cases import CASES, limits, study_of
 
 import spinsweep
 from spinsweep.archive.checkpoint import write_checkpoint
+from spinsweep.running.executor import sweep_for
 from spinsweep.study.plan import make_plan
-from spinsweep.sweeping import sweep_for
 
 
 def write_case(name):

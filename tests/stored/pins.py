@@ -7,8 +7,8 @@ from stored.cases import CASES, limits, study_of
 
 import spinsweep
 from spinsweep.sampling.chains import Chains
-from spinsweep.sampling.samples import draw_sample
-from spinsweep.sampling.streams import Stream
+from spinsweep.sampling.numerics.disorder import draw_sample
+from spinsweep.sampling.numerics.random_streams import RandomStream
 from spinsweep.study.plan import make_plan
 
 
@@ -86,7 +86,7 @@ def draws():
 
     chains = Chains.of(make_plan(study({}, {"bonds": "bimodal"})).jobs[0])
     return {
-        **{f"{stream.name}, keys": [list(chains.key(stream, step)) for step in (0, 2**32)] for stream in Stream},
+        **{f"{stream.name}, keys": [list(chains.key(stream, step)) for step in (0, 2**32)] for stream in RandomStream},
         "BOND_SIGNS": digest(sample(bonds="bimodal", p=0.3).couplings),
         "BOND_STRENGTHS": digest(sample(bonds="gaussian", mean=0.25).couplings),
         "FIELDS": digest(sample(random_field=0.5).fields),

@@ -17,12 +17,12 @@ from stored.cases import CASES, limits, study_of
 import spinsweep
 from spinsweep.archive.variables import get_arrays
 from spinsweep.archive.workspace import Workspace
-from spinsweep.options import Observer
-from spinsweep.reproduction import Outcome, run_again
+from spinsweep.running.options import Observer
+from spinsweep.running.reproduce import Outcome, run_again
 from spinsweep.sampling import kernels
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.kinds import kind_of
-from spinsweep.sampling.streams import Stream
+from spinsweep.sampling.numerics.random_streams import RandomStream
 from spinsweep.sampling.updates import heat_bath
 from spinsweep.study.plan import make_plan
 
@@ -52,7 +52,7 @@ def records(archive):
 
 def assert_same(new, old):
     """Bit for bit, except where float32 may round otherwise on another processor than the one that stored them."""
-    exact = kind_of(Chains.of(make_plan(old.study).jobs[0])).is_integer
+    exact = kind_of(Chains.of(make_plan(old.study).jobs[0])).is_bit_identical
     for now, was in zip(records(new), records(old), strict=True):
         assert now.keys() == was.keys()
         for name in (
@@ -151,7 +151,7 @@ def test_every_stream_draws_as_it_did():
     assert not changed_draws()
 
 
-@pytest.mark.parametrize("stream", Stream, ids=lambda stream: stream.name)
+@pytest.mark.parametrize("stream", RandomStream, ids=lambda stream: stream.name)
 def test_changing_any_one_stream_would_be_noticed(stream, monkeypatch):
     monkeypatch.setitem(vars(stream), "_value_", f"{stream.value}!")
     assert changed_draws() == {name for name in PINS["draws"] if name.split(",")[0] == stream.name}

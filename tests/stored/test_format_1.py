@@ -11,8 +11,8 @@ import xarray
 import spinsweep
 from spinsweep.archive.checkpoint import read_checkpoint
 from spinsweep.archive.workspace import Workspace
-from spinsweep.options import Observer
-from spinsweep.reproduction import Outcome, run_again
+from spinsweep.running.options import Observer
+from spinsweep.running.reproduce import Outcome, run_again
 from spinsweep.study.plan import make_plan
 
 FOLDER = Path(__file__).with_name("format-1")

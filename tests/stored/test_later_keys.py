@@ -8,7 +8,7 @@ from stored import pins
 
 import spinsweep
 from spinsweep.sampling.chains import Chains
-from spinsweep.sampling.streams import Stream
+from spinsweep.sampling.numerics.random_streams import RandomStream
 from spinsweep.study.plan import make_plan
 
 STUDY = spinsweep.Study(**pins.PLANNED["custom"], disorder={"bonds": "bimodal"})
@@ -39,4 +39,4 @@ def test_the_identity_and_the_random_numbers_of_a_job(name):
         for given in ({}, {"novelty": 1.0})
     )
     assert used.identity != job.identity == unused.identity
-    assert Chains.of(unused).key(Stream.SWEEP) == Chains.of(job).key(Stream.SWEEP)
+    assert Chains.of(unused).key(RandomStream.SWEEP) == Chains.of(job).key(RandomStream.SWEEP)

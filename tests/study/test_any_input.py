@@ -46,7 +46,7 @@ def judge(read):
         study = read()
         points = study_points(study)
     except InputError as error:
-        assert "Input should" not in str(error)  # pydantic's wording names no mend
+        assert "Input should" not in str(error)  # pydantic's wording names no fix
         return str(error)
     again = Study.from_resolved(json.loads(json.dumps(study.resolved(), allow_nan=False)), None)
     assert again.identity == study.identity

@@ -1,7 +1,7 @@
 // The last level: an invocation scales one chain's sums to readings, and adds their moments to its totals.
-// host/meter.py is its twin.
-#include "sampling/job.wgsl"
-#include "gpu/wide.wgsl"
+// host/measurer.py is its twin.
+#include "sampling/state/job.wgsl"
+#include "gpu/int128.wgsl"
 
 struct Params { energy_only: u32, series_slot: u32, series_chains: u32, trace_slot: u32 }
 var<uniform> params: Params;

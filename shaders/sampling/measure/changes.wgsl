@@ -1,6 +1,6 @@
 // Counts, on every `stride`-th site, the spins that differ from an earlier copy.
-#include "sampling/one_spin.wgsl"
-#include "sampling/places.wgsl"
+#include "sampling/state/one_spin.wgsl"
+#include "sampling/state/places.wgsl"
 
 struct Params { stride: u32, parts: u32 }
 var<uniform> params: Params;

@@ -1,6 +1,6 @@
 // Counts the broken bonds of each shell, over the links of every `count`-th quad below `length`.
 #include "sampling/measure/segments.wgsl"
-#include "sampling/sweep/global.wgsl"
+#include "sampling/dispatch/global.wgsl"
 #include "sampling/neighbours/packed.wgsl"
 
 @compute @workgroup_size(GROUP)

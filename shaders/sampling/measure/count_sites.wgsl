@@ -7,7 +7,7 @@ var<storage, read> vacant: array<u32>;
 #endif
 
 #if slabs
-#include "sampling/places.wgsl"
+#include "sampling/state/places.wgsl"
 
 // The k-th member of a segment: a part of the sites of one colour that have one coordinate on one axis.
 fn member(segment: u32, k: u32) -> u32 {

@@ -1,5 +1,5 @@
 // Copies the spins of the chains that have just read their lowest energy.
-#include "sampling/job.wgsl"
+#include "sampling/state/job.wgsl"
 
 struct Params { parts: u32 }  // invocations for a word
 var<uniform> params: Params;

@@ -1,6 +1,6 @@
 // At the end of a bin: a workgroup pools the totals of one group, temperature and moment.
-#include "sampling/job.wgsl"
-#include "gpu/wide.wgsl"
+#include "sampling/state/job.wgsl"
+#include "gpu/int128.wgsl"
 
 struct Params { bin: u32, groups: u32, moments: u32, group_ladders: u32 }
 var<uniform> params: Params;

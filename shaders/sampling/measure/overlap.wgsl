@@ -1,5 +1,5 @@
 // The product of each chain's two-state spins with its partner's, as packed spins.
-#include "sampling/job.wgsl"
+#include "sampling/state/job.wgsl"
 
 var<storage, read> spins: array<vec4u>;
 var<storage, read> last_replica: array<u32>;  // for each word, the lanes whose partner lies behind them

@@ -1,5 +1,5 @@
 // Takes a batch of transforms into the running mean of F_a conj(F_b): its real part where a <= b, else its imaginary.
-#include "sampling/job.wgsl"
+#include "sampling/state/job.wgsl"
 
 // The batch has room for `items` at each temperature, and holds `held`.
 struct Params { temperatures: u32, items: u32, held: u32, basis: u32, modes: u32, components: u32, share: f32 }

@@ -1,6 +1,6 @@
 // The first level of measuring packed spins. An invocation counts, in every lane, over one segment of a word:
 // some sites or bonds that share their weights. With gaps, an absent one counts 1 and a reversed one 2.
-#include "sampling/job.wgsl"
+#include "sampling/state/job.wgsl"
 #include "gpu/popcount.wgsl"
 
 // Words `first_word` on; this kernel's `count` segments lie from `offset` among all `total` of a word.

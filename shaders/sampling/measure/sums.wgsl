@@ -1,6 +1,6 @@
 // The first level of measuring any kind of spin. An invocation sums over a chunk of one chain's items, which are
 // slots or bonds. The file of terms gives add_terms(chain, item, variant), which adds to `sums`.
-#include "sampling/one_spin.wgsl"
+#include "sampling/state/one_spin.wgsl"
 
 struct Params { items: u32, chunks: u32, variants: u32, setting: i32 }
 var<uniform> params: Params;

@@ -1,6 +1,6 @@
 // Spins as real arrays to transform: [temperature][item][sublattice][cell], an item being a ladder's component.
-#include "sampling/one_spin.wgsl"
-#include "sampling/places.wgsl"
+#include "sampling/state/one_spin.wgsl"
+#include "sampling/state/places.wgsl"
 
 struct Params { first_temperature: u32, temperatures: u32, first_item: u32, items: u32 }
 var<uniform> params: Params;

@@ -1,5 +1,5 @@
 // The second level: an invocation turns four lanes' counts, over a chunk of segments, into weighted sums.
-#include "sampling/job.wgsl"
+#include "sampling/state/job.wgsl"
 
 struct Params { first_word: u32, words: u32, total: u32, chunks: u32, lanes: u32, chunk: u32 }
 var<uniform> params: Params;

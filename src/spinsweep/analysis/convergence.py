@@ -38,25 +38,25 @@ def advice(data: PointData, mean: Floats, noises: dict[str, Noise], values: dict
 
     texts = []
     for t in range(len(data.betas)):
-        faults, mends = [], []
+        faults, fixes = [], []
         drifters = [name for name, flags in drifts.items() if flags[t]]
         if short[t]:
             faults.append(f"the run lasts only {sweeps / tau[t]:.2g} τ (τ = {tau[t]:,.0f} sweeps; {LENGTH} τ needed)")
-            mends.append(f"raise sampling.sweeps to {_round_up(2 * LENGTH * tau[t])} or more")
+            fixes.append(f"raise sampling.sweeps to {_round_up(2 * LENGTH * tau[t])} or more")
         if drifters:
             faults.append(f"{' and '.join(drifters)} still drift{'s' * (len(drifters) == 1)}")
         if unequal[t]:
             faults.append("the energy and the link overlap break their equilibrium identity")
         if drifters or unequal[t]:
-            mends.append(f"raise sampling.warmup by {_round_up(sweeps)} or more")
+            fixes.append(f"raise sampling.warmup by {_round_up(sweeps)} or more")
         if apart[t]:
             size = f"{r_hat[t]:.2f}" if r_hat[t] < 10 else "over 10"
             faults.append(f"{'replicas' if data.replicas > 1 else 'the halves of the run'} disagree (R-hat {size})")
-            if not mends:
-                mends.append("raise sampling.warmup and sampling.sweeps")
+            if not fixes:
+                fixes.append("raise sampling.warmup and sampling.sweeps")
             if r_hat[t] > 2 and data.swap_rate is None:
-                mends.append("free stuck chains with sampling.anneal_from or sampling.tempering_every")
-        texts.append(f"{'; '.join(faults)}: {', and '.join(mends)}" if faults else "")
+                fixes.append("free stuck chains with sampling.anneal_from or sampling.tempering_every")
+        texts.append(f"{'; '.join(faults)}: {', and '.join(fixes)}" if faults else "")
     return np.array(texts)
 
 

@@ -42,8 +42,8 @@ def find_crossing(flat: Curve, steep: Curve) -> Crossing | str:
         ordered, disordered = (_clearance(sign * difference, bend) > limit for sign in (1, -1))
         if ordered == disordered:
             return MERGED
-        side, mend = ("ordered", "higher") if ordered else ("disordered", "lower")
-        return f"the curves part only as on the {side} side; if there is a transition, add {mend} temperatures"
+        side, fix = ("ordered", "higher") if ordered else ("disordered", "lower")
+        return f"the curves part only as on the {side} side; if there is a transition, add {fix} temperatures"
 
     before, after = difference[0, cut - 1 : cut + 1]
     centre = betas[cut - 1] + (betas[cut] - betas[cut - 1]) * (before / (before - after) if before < 0 < after else 0.5)

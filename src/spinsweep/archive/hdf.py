@@ -17,7 +17,7 @@ from spinsweep.archive.digest import content_digest
 from spinsweep.archive.files import replacing
 from spinsweep.archive.streams import CheckedReader, ShieldedWriter
 from spinsweep.errors import ArchiveError, SpinsweepError
-from spinsweep.interrupts import HeldSignals
+from spinsweep.signals import HeldSignals
 
 FORMAT_VERSION = 1
 LAYOUT = ("v108", "v108")  # the oldest in which HDF5 checksums its own structures; every HDF5 since 2008 reads it

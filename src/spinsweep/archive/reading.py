@@ -78,7 +78,7 @@ class Archive:
     @cached_property
     def study(self) -> "Study":
         """The study that was run, with its graph from the archive."""
-        from spinsweep.model.graph import Graph
+        from spinsweep.model.geometry.graph import Graph
         from spinsweep.study import Study
 
         with self._group("/") as file:

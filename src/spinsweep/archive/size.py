@@ -2,7 +2,7 @@
 
 import math
 
-from spinsweep.model.lattice import Lattice
+from spinsweep.model.geometry.lattice import Lattice
 from spinsweep.sampling.record import record_bytes
 from spinsweep.study.plan import Job, Plan
 

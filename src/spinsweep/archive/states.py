@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from spinsweep.archive.spatial import cartesian_names
 from spinsweep.errors import InputError
-from spinsweep.model.lattice import Lattice
-from spinsweep.sampling.pooling import final_spins, lowest_energies, lowest_spins
-from spinsweep.sampling.samples import draw_sample
+from spinsweep.model.geometry.lattice import Lattice
+from spinsweep.sampling.measurement.pooling import final_spins, lowest_energies, lowest_spins
+from spinsweep.sampling.numerics.disorder import draw_sample
 from spinsweep.study.plan import Job
 from spinsweep.study.points import Point
 

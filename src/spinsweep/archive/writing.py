@@ -14,12 +14,12 @@ from spinsweep.archive.checkpoint import put_job, read_checkpoint
 from spinsweep.archive.grid import to_grid
 from spinsweep.archive.hdf import creating, put_json
 from spinsweep.archive.measurements import put_measurements
+from spinsweep.archive.provenance import provenance
 from spinsweep.archive.variables import put_variables
 from spinsweep.archive.workspace import Workspace
-from spinsweep.model.graph import ARRAY_AXES, Graph
+from spinsweep.model.geometry.graph import ARRAY_AXES, Graph
+from spinsweep.model.geometry.lattice import Lattice
 from spinsweep.model.hamiltonian import colours_to_store
-from spinsweep.model.lattice import Lattice
-from spinsweep.provenance import provenance
 from spinsweep.study.plan import Plan
 from spinsweep.study.points import Point
 

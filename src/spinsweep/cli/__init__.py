@@ -27,7 +27,7 @@ for _name in COMMANDS.split():
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from spinsweep.provenance import version
+        from spinsweep.archive.provenance import version
 
         print(f"spinsweep {version('spinsweep')}")
         raise typer.Exit

@@ -19,10 +19,10 @@ def bench(
     ] = None,
 ) -> None:
     """Time the benchmark cases on a device, and check the physics of each."""
+    from spinsweep.archive.provenance import describe_device, device_name
+    from spinsweep.diagnostics.bench import time_case
+    from spinsweep.diagnostics.cases import load_cases
     from spinsweep.gpu.lock import own_device
-    from spinsweep.provenance import describe_device, device_name
-    from spinsweep.trials.cases import load_cases
-    from spinsweep.trials.speed import time_case
 
     cases = load_cases("benchmarks")
     if unknown := set(names or ()) - set(cases):

@@ -10,9 +10,9 @@ def check(study: StudyArgument, overrides: SetOption = None) -> None:
     from spinsweep.archive.points import value_text
     from spinsweep.archive.size import archive_bytes
     from spinsweep.archive.table import gather_warnings
-    from spinsweep.options import Options
-    from spinsweep.preflight import output_path
-    from spinsweep.sampling.advice import advise
+    from spinsweep.diagnostics.advice import advise
+    from spinsweep.running.options import Options
+    from spinsweep.running.preflight import output_path
     from spinsweep.study import Study
     from spinsweep.study.plan import make_plan
 

@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, Self
 
 from spinsweep.cli.console import plain, say
-from spinsweep.options import Observer
+from spinsweep.running.options import Observer
 
 if TYPE_CHECKING:
     from rich.progress import Progress

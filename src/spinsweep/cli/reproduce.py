@@ -10,7 +10,7 @@ from spinsweep.cli.verify import open_intact
 
 def reproduce(archive: ArchiveArgument, device: DeviceOption = None) -> None:
     """Run a study again from its archive alone, and compare."""
-    from spinsweep.reproduction import Outcome, run_again
+    from spinsweep.running.reproduce import Outcome, run_again
 
     with ConsoleObserver() as observer:
         outcome, explanation = run_again(open_intact(archive), device, observer)

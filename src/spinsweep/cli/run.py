@@ -38,8 +38,9 @@ def run(
     ] = None,
 ) -> None:
     """Run a study and write its archive. Repeating the command resumes it."""
+    from spinsweep.api import start
     from spinsweep.archive.reading import open_archive
-    from spinsweep.running import read_arguments, seconds, start
+    from spinsweep.running.arguments import read_arguments, seconds
     from spinsweep.study import Study
 
     limit = None if time_limit is None else seconds("--time-limit", time_limit)

@@ -7,9 +7,9 @@ from spinsweep.errors import DeviceError
 
 def selftest(device: DeviceOption = None) -> None:
     """Prove a device against exact values and known spins."""
+    from spinsweep.archive.provenance import describe_device, device_name
+    from spinsweep.diagnostics.selftest import prove
     from spinsweep.gpu.lock import own_device
-    from spinsweep.provenance import describe_device, device_name
-    from spinsweep.trials.proof import prove
 
     failed = 0
     with own_device(device, on_wait=say) as context:

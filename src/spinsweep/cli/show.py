@@ -11,7 +11,7 @@ from spinsweep.cli.arguments import ArchiveArgument
 from spinsweep.cli.console import plain, print_result, print_table
 from spinsweep.cli.progress import ConsoleObserver
 from spinsweep.errors import InputError
-from spinsweep.options import Observer
+from spinsweep.running.options import Observer
 
 if TYPE_CHECKING:
     from spinsweep.archive.reading import Archive
@@ -23,8 +23,8 @@ def show(
     as_csv: Annotated[bool, typer.Option("--csv", help="Every observable, a row for each point and T.")] = False,
 ) -> None:
     """Print an archive's results."""
+    from spinsweep.archive.provenance import device_name
     from spinsweep.archive.reading import open_archive
-    from spinsweep.provenance import device_name
 
     if as_json and as_csv:
         raise InputError("--json and --csv are both given; keep one.")

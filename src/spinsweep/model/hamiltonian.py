@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from spinsweep.errors import InputError
-from spinsweep.model.bonds import Floats
-from spinsweep.model.conversion import Edges, graph_from_dimod, graph_from_edges, graph_from_networkx
-from spinsweep.model.graph import Graph
-from spinsweep.model.lattice import Lattice
+from spinsweep.model.geometry.bonds import Floats
+from spinsweep.model.geometry.conversion import Edges, graph_from_dimod, graph_from_edges, graph_from_networkx
+from spinsweep.model.geometry.graph import Graph
+from spinsweep.model.geometry.lattice import Lattice
 
 Geometry = Lattice | Graph
 
@@ -35,8 +35,8 @@ class Model:
         object.__setattr__(self, "coupling", tuple(map(float, self.coupling)))
         shells = len(self.geometry.loop_weights)
         if len(self.coupling) != shells:
-            mend = "a graph takes one number" if isinstance(self.geometry, Graph) else f"give {shells}, one a shell"
-            raise InputError(f"model.coupling: {list(self.coupling)}; {mend}")
+            fix = "a graph takes one number" if isinstance(self.geometry, Graph) else f"give {shells}, one a shell"
+            raise InputError(f"model.coupling: {list(self.coupling)}; {fix}")
         # A spin's product with itself is 1, unless the spin can be 0.
         if self.kind == "blume_capel" and isinstance(self.geometry, Lattice) and self.loop_energy:
             raise InputError(

@@ -5,9 +5,9 @@ from dataclasses import asdict
 from typing import Any
 
 from spinsweep.archive.points import StoredPoint, scan_name, value_text
+from spinsweep.archive.provenance import device_name
 from spinsweep.archive.reading import Archive
 from spinsweep.archive.table import with_error
-from spinsweep.provenance import device_name
 from spinsweep.report.thermal import OBSERVABLES
 from spinsweep.study.points import study_points
 

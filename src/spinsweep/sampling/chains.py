@@ -5,14 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
+from spinsweep.arrays import Floats, Integers
 from spinsweep.identity import chains_source
 from spinsweep.model.disorder import Disorder
 from spinsweep.model.hamiltonian import Model
 from spinsweep.model.spins import spin_format
-from spinsweep.sampling.arrays import Floats, Integers
-from spinsweep.sampling.layout import Layout
-from spinsweep.sampling.samples import Sample, draw_samples
-from spinsweep.sampling.streams import Key, Stream, stream_key
+from spinsweep.sampling.numerics.disorder import Sample, draw_samples
+from spinsweep.sampling.numerics.layout import Layout
+from spinsweep.sampling.numerics.random_streams import Key, RandomStream, stream_key
 from spinsweep.study.plan import Job
 
 
@@ -104,5 +104,5 @@ class Chains:
     def _source(self) -> str:
         return chains_source(self.seed, self.model, self.disorder, self.betas, self.job, self.samples.start)
 
-    def key(self, stream: Stream, step: int = 0) -> Key:
+    def key(self, stream: RandomStream, step: int = 0) -> Key:
         return stream_key(self._source, stream, step)

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING, Protocol
 
-from spinsweep.sampling.arrays import Array, Integers
+from spinsweep.arrays import Array, Integers
 from spinsweep.sampling.chains import Chains, Conditions
-from spinsweep.sampling.gauge import Gauge
+from spinsweep.sampling.measurement.spec import MeasurementSpec
 
 if TYPE_CHECKING:
     from spinsweep.gpu.context import Context
@@ -30,8 +30,8 @@ class Spectra(Protocol):
     def write(self, mean: Array) -> None: ...
 
 
-class Meter(Protocol):
-    """Measures into the arrays of `registers.Registers`, and exchanges replicas."""
+class Measurer(Protocol):
+    """Measures into the arrays of `accumulators.AccumulatorLayout`, and exchanges replicas."""
 
     def configure(self, conditions: Conditions) -> None: ...
 
@@ -53,9 +53,9 @@ class Meter(Protocol):
     def count_changes(self) -> None:
         """Counts the spins that differ from when `remember` was called."""
 
-    def read(self, register: str) -> Array: ...
+    def read(self, accumulator: str) -> Array: ...
 
-    def write(self, register: str, values: Array) -> None: ...
+    def write(self, accumulator: str, values: Array) -> None: ...
 
     def lowest_states(self, chains: Integers) -> Array:
         """The states in which these chains read their lowest energy."""
@@ -74,7 +74,7 @@ class Engine(Protocol):
 
     def set_state(self, state: Array) -> None: ...
 
-    def meter(self, gauge: Gauge) -> Meter: ...
+    def measurer(self, spec: MeasurementSpec) -> Measurer: ...
 
     def spectra(self) -> Spectra: ...
 

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
+from spinsweep.sampling.batches import BatchSizer
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.engine import make_engine, run_sweeps
 from spinsweep.sampling.kinds import kind_of
-from spinsweep.sampling.ledger import Ledger
 from spinsweep.sampling.lowest import collect_lowest, restore_lowest
-from spinsweep.sampling.pace import Pace
-from spinsweep.sampling.pooling import pool
+from spinsweep.sampling.measurement.accumulators import AccumulatorLayout
+from spinsweep.sampling.measurement.pooling import pool
+from spinsweep.sampling.measurement.recorder import MeasurementRecorder
+from spinsweep.sampling.memory import check_fits
 from spinsweep.sampling.record import Record, Stored
-from spinsweep.sampling.registers import Registers
-from spinsweep.sampling.room import check_fits
 from spinsweep.sampling.timetable import Timetable
 from spinsweep.sampling.updates.overrelaxation import probed_sweep
 from spinsweep.study.plan import Job
@@ -29,15 +29,15 @@ class JobRun:
         check_fits(job, context)
         self.job, self.chains, point = job, Chains.of(job), job.point
         self.kind = kind_of(self.chains)
-        self.gauge = self.kind.gauge(point.order)
-        self.registers = Registers(self.gauge, self.chains)
+        self.spec = self.kind.spec(point.order)
+        self.accumulators = AccumulatorLayout(self.spec, self.chains)
         self.timetable = Timetable(point.sampling, point.structure_factor_every, self.kind.tunes)
         self.conditions = self.kind.conditions()
         self._record: Record = {name: np.array(array) for name, array in (record or {}).items() if name != "state"}
         self.sweeps_done = int(self._record.get("sweeps_done", 0))
         self.stopped, self.target_met = (bool(self._record.get(name)) for name in ("stopped", "target_met"))
         self.spectra_taken = int(self._record.get("spectra_taken", 0))
-        self._pace = Pace()
+        self._batches = BatchSizer()
         self.engine = make_engine(self.chains, context)
         try:
             self._set_up(record)
@@ -47,7 +47,7 @@ class JobRun:
 
     def _set_up(self, record: Stored | None) -> None:
         point, measured = self.job.point, self.timetable.measurements(self.sweeps_done)
-        self.meter = self.engine.meter(self.gauge)
+        self.measurer = self.engine.measurer(self.spec)
         self.spectra = self.engine.spectra() if point.structure_factor_every else None
         if record:
             self.engine.set_state(self.kind.shaped(record["state"]))
@@ -56,8 +56,8 @@ class JobRun:
             self.engine.start()
         if self.spectra and self.spectra_taken:
             self.spectra.write(self._record["spectra"])
-        restore_lowest(self.meter, self.kind, self._record)
-        self.ledger = Ledger(self.meter, self.registers, self._record, measured)
+        restore_lowest(self.measurer, self.kind, self._record)
+        self.recorder = MeasurementRecorder(self.measurer, self.accumulators, self._record, measured)
         self._configure()
         self._begin_stage()
 
@@ -69,48 +69,48 @@ class JobRun:
         """Does a batch of sweeps. An exception from inside leaves the job unfit to be recorded."""
         if self.done:
             return
-        with self._pace.batch(self._stage_end - self.sweeps_done) as sweeps:
+        with self._batches.batch(self._stage_end - self.sweeps_done) as sweeps:
             self._run_to(self.sweeps_done + sweeps)
             self.engine.submit()
         if self.sweeps_done == self._stage_end:
             self._end_stage()
 
     def record(self) -> Record:
-        self.ledger.collect()
+        self.recorder.collect()
         record = self._record
         record |= {name: np.array(getattr(self, name)) for name in ("sweeps_done", "stopped", "target_met")}
         record["widths"] = self.conditions.widths
-        if self.ledger.measured:
-            record |= collect_lowest(self.meter, self.kind, self.gauge)
+        if self.recorder.measured:
+            record |= collect_lowest(self.measurer, self.kind, self.spec)
         if self.spectra and self.spectra_taken:
             record |= {"spectra": self.spectra.read(), "spectra_taken": np.array(self.spectra_taken)}
         copy = {name: array.copy() for name, array in record.items()}
         return copy | {"state": self.engine.get_state().reshape(self.chains.count, -1)}
 
     def _run_to(self, stop: int) -> None:
-        timetable, meter, sweeper = self.timetable, self.meter, self.engine.sweeper
+        timetable, measurer, sweeper = self.timetable, self.measurer, self.engine.sweeper
         while (first := self.sweeps_done) < stop:
             done = self.sweeps_done = min(stop, timetable.next_event(first))
             if timetable.counts_changes(done):
                 run_sweeps(sweeper, first, done - 1 - first)
-                probed_sweep(sweeper, done - 1, meter.remember)
-                meter.count_changes()
+                probed_sweep(sweeper, done - 1, measurer.remember)
+                measurer.count_changes()
             else:
                 run_sweeps(sweeper, first, done - first)
             if measures := timetable.measures(done):
-                self.ledger.measure()
+                self.recorder.measure()
             if timetable.transforms(done):
                 self._transform()
             if (parity := timetable.exchange_parity(done)) is not None:
                 if not measures:
-                    meter.read_energies()
-                meter.exchange(done, parity, done > timetable.warmup)
+                    measurer.read_energies()
+                measurer.exchange(done, parity, done > timetable.warmup)
             if done <= timetable.warmup:
                 self._warm_up(first, done)
 
     def _warm_up(self, first: int, done: int) -> None:
         if tunes := self.timetable.tunes(done):
-            acceptance = self.ledger.take_changes() / self.registers.probed_spins
+            acceptance = self.recorder.take_changes() / self.accumulators.probed_spins
             self.conditions = replace(
                 self.conditions, widths=self.kind.tuned_widths(self.conditions.widths, acceptance)
             )
@@ -120,7 +120,7 @@ class JobRun:
     def _configure(self) -> None:
         conditions = replace(self.conditions, betas=self.timetable.annealed(self.conditions.betas, self.sweeps_done))
         self.engine.sweeper.configure(conditions)
-        self.meter.configure(conditions)
+        self.measurer.configure(conditions)
 
     def _transform(self) -> None:
         if self.spectra:
@@ -129,10 +129,10 @@ class JobRun:
 
     def _begin_stage(self) -> None:
         self._stage_end = self.sweeps_done if self.done else self.timetable.stage_end(self.sweeps_done)
-        self.ledger.aim_at(self.timetable.measurements(self._stage_end), self.job.point.sampling.measure_every)
+        self.recorder.aim_at(self.timetable.measurements(self._stage_end), self.job.point.sampling.measure_every)
 
     def _end_stage(self) -> None:
-        self.ledger.fill_histograms()
+        self.recorder.fill_histograms()
         if targets := self.job.point.sampling.target_error:
             from spinsweep.analysis.summary import target_reached
 

@@ -2,27 +2,27 @@
 
 import numpy as np
 
-from spinsweep.sampling.arrays import Array, Floats, Integers
-from spinsweep.sampling.engine import Meter
-from spinsweep.sampling.gauge import Gauge
+from spinsweep.arrays import Array, Floats, Integers
+from spinsweep.sampling.engine import Measurer
 from spinsweep.sampling.kinds.base import Kind
+from spinsweep.sampling.measurement.accumulators import NO_ENERGY
+from spinsweep.sampling.measurement.spec import MeasurementSpec
+from spinsweep.sampling.numerics.disorder import draw_samples
 from spinsweep.sampling.record import Record
-from spinsweep.sampling.registers import NO_ENERGY
-from spinsweep.sampling.samples import draw_samples
 
 TERMS_AT_ONCE = 1 << 22
 MOST_RECOMPUTED_SITES = 1 << 22  # on a larger lattice the reading stands: it is good to a part in 10^7
 
 
-def restore_lowest(meter: Meter, kind: Kind, record: Record) -> None:
+def restore_lowest(measurer: Measurer, kind: Kind, record: Record) -> None:
     """Only a holder's state is restored: any other chain must go lower before it can become one."""
-    meter.write("lowest", record.get("lowest", np.full(kind.chains.count, NO_ENERGY)))
+    measurer.write("lowest", record.get("lowest", np.full(kind.chains.count, NO_ENERGY)))
     if "lowest_states" in record:
-        meter.set_lowest_states(np.unique(record["lowest_chains"]), kind.shaped(record["lowest_states"]))
+        measurer.set_lowest_states(np.unique(record["lowest_chains"]), kind.shaped(record["lowest_states"]))
 
 
-def collect_lowest(meter: Meter, kind: Kind, gauge: Gauge) -> Record:
-    chains, lowest = kind.chains, meter.read("lowest")
+def collect_lowest(measurer: Measurer, kind: Kind, spec: MeasurementSpec) -> Record:
+    chains, lowest = kind.chains, measurer.read("lowest")
     by_sample, by_temperature = lowest.reshape(len(chains.samples), -1), lowest.reshape(-1, chains.temperatures)
     holders = np.concatenate(
         [
@@ -31,18 +31,18 @@ def collect_lowest(meter: Meter, kind: Kind, gauge: Gauge) -> Record:
         ]
     )
     kept, places = np.unique(holders, return_inverse=True)
-    states = meter.lowest_states(kept)
-    if gauge.is_exact or (gauge.lattice and gauge.model.sites > MOST_RECOMPUTED_SITES):
-        energies = lowest[kept] * gauge.energy_unit + gauge.model.offset
+    states = measurer.lowest_states(kept)
+    if spec.is_exact or (spec.lattice and spec.model.sites > MOST_RECOMPUTED_SITES):
+        energies = lowest[kept] * spec.energy_unit + spec.model.offset
     else:
-        energies = recompute_energies(kind, gauge, kept, states)
+        energies = recompute_energies(kind, spec, kept, states)
     rows = states.reshape(len(kept), -1)
     return {"lowest": lowest, "lowest_chains": holders, "lowest_states": rows, "lowest_energies": energies[places]}
 
 
-def recompute_energies(kind: Kind, gauge: Gauge, which: Integers, states: Array) -> Floats:
+def recompute_energies(kind: Kind, spec: MeasurementSpec, which: Integers, states: Array) -> Floats:
     """H of some chains, in ascending order, from their states."""
-    chains, model = kind.chains, gauge.model
+    chains, model = kind.chains, spec.model
     samples = chains.samples.start + chains.sample_of[which]
     at_once = max(1, TERMS_AT_ONCE // (model.geometry.bond_count + model.sites))
     energies = np.empty(len(which))

@@ -4,8 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from spinsweep.model.lattice import Lattice
-from spinsweep.sampling.arrays import Array
+from spinsweep.arrays import Array
+from spinsweep.model.geometry.lattice import Lattice
 
 if TYPE_CHECKING:
     from spinsweep.study.plan import Job
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 Record = dict[str, Array]
 Stored = Mapping[str, Array]  # a record whose arrays may be read on demand
 
-# Integer readings are in the units of gauge.py; a limb is a quarter of a 128-bit integer, the lowest first.
+# Integer readings are in the units of measurement/spec.py; a limb is a quarter of a 128-bit integer, the lowest first.
 AXES: dict[str, tuple[str, ...]] = {
     "sweeps_done": (),  # the warm-up included
     "stopped": (),  # target_error was reached before the cap

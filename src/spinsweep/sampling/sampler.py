@@ -9,16 +9,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from spinsweep import gpu
+from spinsweep.arrays import Array, Floats
 from spinsweep.errors import InputError
 from spinsweep.model.hamiltonian import Model
-from spinsweep.sampling.arrays import Array, Floats
+from spinsweep.sampling.batches import BatchSizer
 from spinsweep.sampling.chains import Chains
-from spinsweep.sampling.engine import Meter, make_engine, run_sweeps
-from spinsweep.sampling.gauge import Gauge
+from spinsweep.sampling.engine import Measurer, make_engine, run_sweeps
 from spinsweep.sampling.kinds import kind_of
 from spinsweep.sampling.lowest import MOST_RECOMPUTED_SITES, recompute_energies
-from spinsweep.sampling.pace import Pace
-from spinsweep.sampling.room import check_chains_fit
+from spinsweep.sampling.measurement.spec import MeasurementSpec
+from spinsweep.sampling.memory import check_chains_fit
 from spinsweep.study.cutting import folds
 from spinsweep.study.plan import make_plan
 from spinsweep.study.points import Point
@@ -88,9 +88,9 @@ class Sampler:
         self._kind = kind_of(chains)
         self._engine = make_engine(chains, context)
         self._conditions = self._kind.conditions()
-        self._gauge = Gauge(chains, None)
-        self._meter: tuple[float, Meter] | None = None
-        self._done, self._pace = 0, Pace()
+        self._spec = MeasurementSpec(chains, None)
+        self._measurer: tuple[float, Measurer] | None = None
+        self._done, self._batches = 0, BatchSizer()
         self._engine.start()
         self._engine.sweeper.configure(self._conditions)
 
@@ -98,7 +98,7 @@ class Sampler:
         """Carries the chains on, with new random numbers."""
         end = self._done + _count("count", count, 0)
         while self._done < end:
-            with self._pace.batch(end - self._done) as sweeps:
+            with self._batches.batch(end - self._done) as sweeps:
                 first, self._done = self._done, self._done + sweeps
                 run_sweeps(self._engine.sweeper, first, sweeps)
                 self._engine.submit()
@@ -156,20 +156,20 @@ class Sampler:
         conditions = replace(self._conditions, field=float(field))
         self._engine.sweeper.configure(conditions)
         self._conditions = conditions
-        self._gauge = Gauge(self._chains, None, replace(self._chains.model, field=float(field)))
+        self._spec = MeasurementSpec(self._chains, None, replace(self._chains.model, field=float(field)))
 
     def energies(self) -> Floats:
         """The total H, as (beta, replica)."""
-        gauge = self._gauge
-        # A meter is made for one field, so the device serves the model's own, or else lattices too large for the host.
+        spec = self._spec
+        # A measurer is made for one field, so the device serves the model's own, or lattices too large for the host.
         at_own_field = self.field == self._chains.model.field
-        if (at_own_field and gauge.is_exact) or (gauge.lattice and gauge.model.sites > MOST_RECOMPUTED_SITES):
-            if not self._meter or self._meter[0] != self.field:
-                self._meter = self.field, self._engine.meter(gauge)
-            self._meter[1].read_energies()
-            return self._by_beta(self._meter[1].energies() * gauge.energy_unit + gauge.model.offset)
+        if (at_own_field and spec.is_exact) or (spec.lattice and spec.model.sites > MOST_RECOMPUTED_SITES):
+            if not self._measurer or self._measurer[0] != self.field:
+                self._measurer = self.field, self._engine.measurer(spec)
+            self._measurer[1].read_energies()
+            return self._by_beta(self._measurer[1].energies() * spec.energy_unit + spec.model.offset)
         chains = np.arange(self._chains.count)
-        return self._by_beta(recompute_energies(self._kind, gauge, chains, self._engine.get_state()))
+        return self._by_beta(recompute_energies(self._kind, spec, chains, self._engine.get_state()))
 
     def _by_beta(self, by_chain: Array) -> Array:
         return np.ascontiguousarray(by_chain.reshape(self._chains.replicas, -1, *by_chain.shape[1:]).swapaxes(0, 1))

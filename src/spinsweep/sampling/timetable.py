@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from spinsweep.sampling.arrays import Floats
+from spinsweep.arrays import Floats
 from spinsweep.study.points import Sampling
 
 PROBE_EVERY = 16  # measurements between counts of the acceptance

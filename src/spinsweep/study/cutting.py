@@ -1,8 +1,8 @@
 """How a point's chains are cut into jobs. It is frozen with identity.py: another cut would give other spins."""
 
 from spinsweep.model.disorder import Disorder
+from spinsweep.model.geometry.lattice import Lattice
 from spinsweep.model.hamiltonian import Model
-from spinsweep.model.lattice import Lattice
 from spinsweep.model.spins import spin_format
 from spinsweep.study.points import Point
 

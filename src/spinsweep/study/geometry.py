@@ -7,7 +7,15 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
-from spinsweep.model.cell import MAX_BASIS, MAX_CELL_BONDS, MAX_DIMENSION, MAX_REACH, Cell, custom_cell, load_cell
+from spinsweep.model.geometry.cell import (
+    MAX_BASIS,
+    MAX_CELL_BONDS,
+    MAX_DIMENSION,
+    MAX_REACH,
+    Cell,
+    custom_cell,
+    load_cell,
+)
 from spinsweep.study.faults import Fault, shown, under
 from spinsweep.study.grids import GridForms, read_betas, read_temperatures
 from spinsweep.study.limits import MAX_SITES, MAX_SIZES

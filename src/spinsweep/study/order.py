@@ -5,8 +5,8 @@ from typing import Literal
 import numpy as np
 
 from spinsweep.model.disorder import Disorder
+from spinsweep.model.geometry.lattice import Lattice
 from spinsweep.model.hamiltonian import Model
-from spinsweep.model.lattice import Lattice
 from spinsweep.study.faults import Fault, under
 from spinsweep.study.ladder import mean_couplings
 from spinsweep.study.sections import Wavevectors
@@ -31,10 +31,10 @@ def checked_order(order: Order, model: Model) -> Order:
     geometry = model.geometry
     if order == "staggered" and not geometry.is_bipartite:
         if isinstance(geometry, Lattice):
-            what, mend = f"this lattice at size {list(geometry.shape)}", "use even periodic sides, or wavevectors"
+            what, fix = f"this lattice at size {list(geometry.shape)}", "use even periodic sides, or wavevectors"
         else:
-            what, mend = "this graph", "use uniform"
-        raise Fault(f"staggered needs two sublattices, and {what} is not bipartite; {mend}")
+            what, fix = "this graph", "use uniform"
+        raise Fault(f"staggered needs two sublattices, and {what} is not bipartite; {fix}")
     if isinstance(order, str):
         return order
     if not isinstance(geometry, Lattice):

@@ -106,8 +106,8 @@ def _check_sweeps(size: SizeSettings) -> None:
 
 def _check_samples(size: SizeSettings, disordered: bool) -> None:
     if size.samples > 1 and not disordered:
-        mend = "set disorder.bonds, random_field or vacancies, or use sampling.replicas"
-        raise Fault(f"without disorder all {size.samples} samples are equal; {mend}", *size.key("disorder.samples"))
+        fix = "set disorder.bonds, random_field or vacancies, or use sampling.replicas"
+        raise Fault(f"without disorder all {size.samples} samples are equal; {fix}", *size.key("disorder.samples"))
     if size.sampling.target_error and disordered:
         text = "with disorder the errors depend on disorder.samples, not on the sweeps; remove this key"
         raise Fault(text, *size.key("sampling.target_error"))

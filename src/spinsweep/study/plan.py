@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from spinsweep.errors import InputError
 from spinsweep.identity import job_identity
-from spinsweep.model.lattice import Lattice
+from spinsweep.model.geometry.lattice import Lattice
 from spinsweep.model.spins import spin_format
 from spinsweep.study.cutting import chain_bytes, cut
 from spinsweep.study.points import Point, study_points

@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass, replace
 
 from spinsweep.model.disorder import Disorder
-from spinsweep.model.graph import Graph
+from spinsweep.model.geometry.graph import Graph
+from spinsweep.model.geometry.lattice import Lattice
 from spinsweep.model.hamiltonian import Model
-from spinsweep.model.lattice import Lattice
 from spinsweep.study.faults import Fault, under
 from spinsweep.study.geometry import size_label
 from spinsweep.study.grids import reciprocal

@@ -35,11 +35,11 @@ def read_study_file(path: Path) -> tuple[dict[str, Any], Source]:
         raise InputError(f"{path}: a study may have {limit}, and this has more; a problem file goes under graph.file")
     values, lines = parse_yaml(_decoded(raw), str(path))
     if not isinstance(values, dict):
-        mend = "`spinsweep init quickstart` writes a study to start from"
+        fix = "`spinsweep init quickstart` writes a study to start from"
         if values is None:
-            raise InputError(f"{path}, line 1: the file is empty; {mend}")
+            raise InputError(f"{path}, line 1: the file is empty; {fix}")
         raise InputError(
-            f"{path}, line 1: the file has no lines of `key: value`; {mend}. "
+            f"{path}, line 1: the file has no lines of `key: value`; {fix}. "
             "To solve a problem file, write a study of two lines: `graph: {file: FILE}` and `temperatures: auto`"
         )
     return values, Source(str(path), lines)
@@ -119,12 +119,12 @@ class _Reader:
         if "alias" in (error.context or ""):
             self.fail(line, "a value that starts with * is an alias in YAML; put it in quotes")
         if "flow" in (error.context or "") or "quoted" in (error.context or ""):
-            mend = "close every bracket and quote, and put commas between values"
-            self.fail(start, f"{error.problem} for what opens here; {mend}")
+            fix = "close every bracket and quote, and put commas between values"
+            self.fail(start, f"{error.problem} for what opens here; {fix}")
         if "simple key" in (error.context or ""):
             self.fail(start, "this line is not `key: value`; put a colon and a space after the key")
-        mend = "check the indentation, put a space after each key's colon, and quote text that has a colon"
-        self.fail(line, f"this is not YAML ({error.problem}); {mend}")
+        fix = "check the indentation, put a space after each key's colon, and quote text that has a colon"
+        self.fail(line, f"this is not YAML ({error.problem}); {fix}")
 
     def value(self, event: Any, key: Key) -> Any:
         before = self.count

@@ -25,8 +25,8 @@ def _read_cron(value: Any) -> str:
             raise CronSimError("it needs 5 fields")
         CronSim(text, datetime(2000, 1, 1))
     except (CronSimError, ValueError) as error:
-        mend = 'write minute, hour, day, month and weekday, as in "0 2 * * *"'
-        raise Fault(f"{shown(value)} is not a cron expression ({str(error).lower()}); {mend}") from None
+        fix = 'write minute, hour, day, month and weekday, as in "0 2 * * *"'
+        raise Fault(f"{shown(value)} is not a cron expression ({str(error).lower()}); {fix}") from None
     return text
 
 

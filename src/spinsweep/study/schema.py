@@ -11,7 +11,7 @@ from pydantic import Field, PrivateAttr, model_validator
 
 from spinsweep.errors import InputError
 from spinsweep.identity import study_identity
-from spinsweep.model.graph import Graph
+from spinsweep.model.geometry.graph import Graph
 from spinsweep.study.examples import find_study
 from spinsweep.study.faults import Fault, Source, under
 from spinsweep.study.geometry import Betas, GraphSection, LatticeSection, Temperatures

@@ -55,7 +55,7 @@ class Section(BaseModel):
 
     @classmethod
     def advice(cls, word: str) -> str:
-        """The mend for an unknown key."""
+        """The fix for an unknown key."""
         if ":" in word:
             return "put a space after the colon"
         homes = [f"{name}.{word}" for name, section in _sections().items() if word in section.model_fields]

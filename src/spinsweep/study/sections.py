@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field
 
-from spinsweep.model.cell import MAX_DIMENSION, MAX_SHELLS
+from spinsweep.model.geometry.cell import MAX_DIMENSION, MAX_SHELLS
 from spinsweep.study.faults import Fault, plain_word, shown, suggestion, under
 from spinsweep.study.limits import MAX_REPLICAS, MAX_SAMPLES, MAX_SWEEPS, MAX_WAVEVECTORS
 from spinsweep.study.section import Section, choice, count, reads, real

@@ -1,8 +1,8 @@
 """Which updates each model allows. Both functions give the reason for a refusal, or None."""
 
 from spinsweep.model.disorder import Disorder
+from spinsweep.model.geometry.lattice import Lattice
 from spinsweep.model.hamiltonian import Model
-from spinsweep.model.lattice import Lattice
 from spinsweep.model.spins import SPINS
 
 
@@ -14,11 +14,11 @@ def refuse_missing_update(kind: str, update: str) -> str | None:
 def refuse_update(model: Model, disorder: Disorder | None, update: str) -> str | None:
     if (missing := refuse_missing_update(model.kind, update)) or update != "swendsen_wang":
         return missing
-    mend = "use heat_bath or metropolis"
+    fix = "use heat_bath or metropolis"
     if model.anisotropy:
-        return f"swendsen_wang would break detailed balance with model.anisotropy = {model.anisotropy:g}; {mend}"
+        return f"swendsen_wang would break detailed balance with model.anisotropy = {model.anisotropy:g}; {fix}"
     if model.kind == "potts" and (source := _negative_bonds(model, disorder)):
-        return f"swendsen_wang for potts needs bonds with J >= 0, and {source} gives negative ones; {mend}"
+        return f"swendsen_wang for potts needs bonds with J >= 0, and {source} gives negative ones; {fix}"
     return None
 
 

@@ -43,9 +43,9 @@ def _decimal(value: object) -> Decimal:
         return Decimal(fraction[1]) / Decimal(fraction[2])
     if text.lower().lstrip("+-.") in ("inf", "infinity", "nan"):
         raise Fault(f"{text} is not finite; give a finite number")
-    for pattern, mend in _AMBIGUOUS.items():
+    for pattern, fix in _AMBIGUOUS.items():
         if re.fullmatch(pattern, text):
-            raise Fault(f"{shown(value)} is ambiguous: {mend}")
+            raise Fault(f"{shown(value)} is ambiguous: {fix}")
     raise Fault(f"{shown(value)} is not a number; write one such as 2.5 or 1e4")
 
 
@@ -96,8 +96,8 @@ def read_choice(value: object, choices: Sequence[str]) -> str:
     for choice in choices:
         if word.replace("_", "") == choice.replace("_", "") or (choice == "none" and is_off(value)):
             return choice
-    mend = "put a space after the colon" if ":" in word else suggestion(word, choices)
-    raise Fault(f"{shown(value)} is not known; {mend}")
+    fix = "put a space after the colon" if ":" in word else suggestion(word, choices)
+    raise Fault(f"{shown(value)} is not known; {fix}")
 
 
 def read_text(value: object) -> str:

@@ -16,8 +16,8 @@ from spinsweep.model.formats.entries import Problem
 from spinsweep.model.formats.matrix_market import BANNER, read_matrix_market
 from spinsweep.model.formats.source import Source
 from spinsweep.model.formats.tables import read_table
-from spinsweep.model.graph import Graph
-from spinsweep.model.terms import SIGNS
+from spinsweep.model.geometry.graph import Graph
+from spinsweep.model.geometry.objective import SIGNS
 
 _READERS: dict[str, Callable[[Source, str | None], Problem]] = {
     "dimacs": read_dimacs,

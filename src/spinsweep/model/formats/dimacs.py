@@ -68,6 +68,6 @@ def _edges(source: Source, header: Line) -> Iterator[Line]:
     for line in _statements(source, header.number):
         if line.cells[0] not in ("e", "a", "E", "A"):
             raise source.error(
-                f"{line} is not an edge `e i j [weight]` or a field `e i i h`; mend it, or start it with c", line.number
+                f"{line} is not an edge `e i j [weight]` or a field `e i i h`; fix it, or start it with c", line.number
             )
         yield Line(line.number, line.cells[1:])

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from spinsweep.model.bonds import Floats
-from spinsweep.model.conversion import number_nodes
 from spinsweep.model.formats.entries import MAX_NAME_LENGTH, Problem
 from spinsweep.model.formats.layout import find_layout
 from spinsweep.model.formats.parsing import read_entries
 from spinsweep.model.formats.source import Source
-from spinsweep.model.graph import MAX_EDGES
-from spinsweep.model.terms import MAX_WEIGHT, Terms
+from spinsweep.model.geometry.bonds import Floats
+from spinsweep.model.geometry.conversion import number_nodes
+from spinsweep.model.geometry.graph import MAX_EDGES
+from spinsweep.model.geometry.objective import MAX_WEIGHT, Objective
 
 VARTYPE = r"#.*?\bvartype\s*[:=]\s*(?:Vartype\.)?(\w*)"
 MAX_JSON_VALUES = 3 * MAX_EDGES
@@ -26,7 +26,7 @@ def read_dimod_coo(source: Source, repeats: str | None) -> Problem:
         raise source.error("does not say what its variables are; start with # vartype=SPIN or # vartype=BINARY", number)
     layout = find_layout(source)
     if layout.counts:
-        raise source.error(f"{layout.counts} is not of the form `i j weight`; mend the line", layout.counts.number)
+        raise source.error(f"{layout.counts} is not of the form `i j weight`; fix the line", layout.counts.number)
     entries = read_entries(source, layout.lines(), 3)
     # dimod itself adds the entries (i, j) and (j, i).
     return entries.problem(
@@ -53,7 +53,7 @@ def read_dimod_json(source: Source, repeats: str | None) -> Problem:
     site = np.array([numbering[node] for node in nodes])
     first, second = (np.concatenate([site[end], site]) for end in ends.astype(np.int64))
     offset = float(_numbers(source, {"offset": 0, **data}, "offset", ()))
-    terms = Terms(len(nodes), first, second, np.concatenate([weight.ravel(), linear]), offset, vartype == "BINARY")
+    terms = Objective(len(nodes), first, second, np.concatenate([weight.ravel(), linear]), offset, vartype == "BINARY")
     return Problem("dimod_json", terms, labels, "plus")
 
 

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from spinsweep.model.bonds import Floats, Integers
 from spinsweep.model.formats.lines import Line
 from spinsweep.model.formats.numbers import whole_number
 from spinsweep.model.formats.source import NO_EDGES, Source
-from spinsweep.model.terms import Terms
+from spinsweep.model.geometry.bonds import Floats, Integers
+from spinsweep.model.geometry.objective import Objective
 
 MAX_NAME_LENGTH = 200
 _DIGITS = re.compile(r"\d+")
@@ -23,7 +23,7 @@ class Problem:
     """What a reader found."""
 
     format: str
-    terms: Terms
+    terms: Objective
     labels: NDArray[Any]
     sign: str | None  # what the format means; None where the study must say
     line: int = 1  # of the first weight
@@ -120,7 +120,7 @@ class Entries:
             self.source.notes.append(f"left out {loops.sum()} self loop(s), the first on line {line[loops][0]}")
             first, second, weight, line = first[~loops], second[~loops], weight[~loops], line[~loops]
         keep, weight = self._merge(labels, first, second, weight, line, repeats)
-        terms = Terms(len(labels), first[keep], second[keep], weight, binary=binary)
+        terms = Objective(len(labels), first[keep], second[keep], weight, binary=binary)
         return Problem(format, terms, labels, sign or (None if self.weighted else "minus"), int(line[:1].sum()))
 
     def _merge(
@@ -137,15 +137,15 @@ class Entries:
         if rule == "add":
             self.source.notes.append(f"added up {note}")
             return keep, np.bincount(group, weight).astype(np.float64)
-        wrong, mend = weight != weight[earlier], "set graph.repeats: add to sum the two"
+        wrong, fix = weight != weight[earlier], "set graph.repeats: add to sum the two"
         if not wrong.any() and rule is None and self.weighted:
             wrong = repeated & ((first == first[earlier]) | (counts[group] > 2))
-            mend = "set graph.repeats: add (a double bond) or once (a single one)"
+            fix = "set graph.repeats: add (a double bond) or once (a single one)"
         if wrong.any():
             at = int(wrong.argmax())
             raise self.source.error(
                 f"the pair {labels[first[at]]} {labels[second[at]]} has weight {weight[at]:.15g} here and "
-                f"{weight[earlier[at]]:.15g} on line {line[earlier[at]]}; remove one line, or {mend}",
+                f"{weight[earlier[at]]:.15g} on line {line[earlier[at]]}; remove one line, or {fix}",
                 int(line[at]),
             )
         self.source.notes.append(f"merged {note}")

@@ -41,7 +41,7 @@ class Layout:
     def _select(self, lines: Iterator[Line], names: Line, columns: list[int]) -> Iterator[Line]:
         for line in lines:
             if not max(columns) < len(line.cells) <= len(names.cells):
-                raise self.source.error(f"{line} does not fit the columns {names}; mend the line", line.number)
+                raise self.source.error(f"{line} does not fit the columns {names}; fix the line", line.number)
             yield Line(line.number, [line.cells[index] for index in columns])
 
 
@@ -60,7 +60,7 @@ def find_layout(source: Source) -> Layout:
             counts, start = line, start + 1
     titles = [line for line in head[:start] if line is not counts]
     if stray := next(filter(_is_numeric, titles), None):
-        raise source.error(f"{stray} is not an edge like the lines below; mend it, or start it with #", stray.number)
+        raise source.error(f"{stray} is not an edge like the lines below; fix it, or start it with #", stray.number)
     source.skip_titles(titles)
     return Layout(source, counts, head[start - 1].number if start else 0, names)
 

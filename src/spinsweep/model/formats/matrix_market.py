@@ -8,7 +8,7 @@ from spinsweep.model.formats.lines import Line
 from spinsweep.model.formats.numbers import real_number, whole_number
 from spinsweep.model.formats.parsing import read_counts, read_entries
 from spinsweep.model.formats.source import Source
-from spinsweep.model.graph import MAX_EDGES
+from spinsweep.model.geometry.graph import MAX_EDGES
 
 BANNER = r"%+\s*MatrixMarket\b(.*)"
 

@@ -6,9 +6,9 @@ from contextlib import suppress
 
 import numpy as np
 
-from spinsweep.model.bonds import Floats
 from spinsweep.model.formats.source import Source
-from spinsweep.model.terms import MAX_WEIGHT
+from spinsweep.model.geometry.bonds import Floats
+from spinsweep.model.geometry.objective import MAX_WEIGHT
 
 _SPELLINGS = str.maketrans({"−": "-", "–": "-", ",": ".", "D": "e", "d": "e"})
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[,.]\d{3}").fullmatch

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from spinsweep.model.bonds import Integers
 from spinsweep.model.formats.entries import Entries
 from spinsweep.model.formats.lines import Line
 from spinsweep.model.formats.numbers import WeightReader, whole_number
 from spinsweep.model.formats.source import Source
-from spinsweep.model.graph import MAX_EDGES, MAX_SITES
+from spinsweep.model.geometry.bonds import Integers
+from spinsweep.model.geometry.graph import MAX_EDGES, MAX_SITES
 
 BATCH = 256  # lines converted at once; more would keep the garbage collector busy
 _PLAIN_NUMBERS = re.compile(r"(?:(?:0|[1-9][0-9]{0,14}+)\n)*+").fullmatch
@@ -22,7 +22,7 @@ def read_counts(source: Source, header: Line, cells: list[str], form: str, count
     """A header's `count` numbers, nodes first. Sizes past the limits are refused here, before any edge is read."""
     counts = [value for value in map(whole_number, cells) if value is not None and value >= 0]
     if not len(counts) == len(cells) == count:
-        raise source.error(f"{header} is not of the form `{form}`; mend it, or set graph.format", header.number)
+        raise source.error(f"{header} is not of the form `{form}`; fix it, or set graph.format", header.number)
     if not 1 <= counts[0] <= MAX_SITES:
         raise source.error(f"{header} counts {counts[0]:,} nodes; the limit is 1 to {MAX_SITES:,}", header.number)
     if max(counts[2:] or counts[1:], default=0) > MAX_EDGES:
@@ -58,8 +58,8 @@ def _check_widths(
         width = width or min(max(len(line.cells), 2), 3)
         if len(line.cells) != width:
             form = "`i j`" if width == 2 else "`i j weight`"
-            mend = "if the file is cut short, copy it again; " if len(line.cells) < width else ""
-            raise source.error(f"{line} is not of the form {form}; {mend}mend it, or start it with #", line.number)
+            fix = "if the file is cut short, copy it again; " if len(line.cells) < width else ""
+            raise source.error(f"{line} is not of the form {form}; {fix}fix it, or start it with #", line.number)
     return batch, width
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from spinsweep.errors import InputError
 from spinsweep.model.formats.lines import Line, split_block
-from spinsweep.model.graph import MAX_EDGES
+from spinsweep.model.geometry.graph import MAX_EDGES
 
 MAX_BYTES = 2**28
 MAX_LINES = MAX_EDGES

@@ -101,7 +101,7 @@ def _add_lone_nodes(entries: Entries, lone: list[Line]) -> Entries:
         if node in known or is_stump or (numbered and whole_number(node) is None):
             raise entries.source.error(
                 f"{line} is neither an edge nor a whole line with a new node; if the file is cut short, copy it again; "
-                "mend the line, or start it with #",
+                "fix the line, or start it with #",
                 line.number,
             )
         known.add(node)

@@ -7,10 +7,10 @@ import numpy as np
 from spinsweep.gpu.buffers import Buffer, ceil_div
 from spinsweep.gpu.kernels import Bound
 from spinsweep.sampling.chains import Conditions
-from spinsweep.sampling.device.rates import DeviceRates
-from spinsweep.sampling.device.store import NONE, Store, groups_for
+from spinsweep.sampling.device.boltzmann import DeviceWeights
+from spinsweep.sampling.device.state import NONE, DeviceState, groups_for
 from spinsweep.sampling.device.tiles import Tiles
-from spinsweep.sampling.streams import Stream
+from spinsweep.sampling.numerics.random_streams import RandomStream
 from spinsweep.sampling.updates.swendsen_wang import Flips
 
 ITEMS_AT_ONCE = 1 << 25  # sites or outer bonds, over the chains that are labelled together
@@ -18,36 +18,38 @@ NODES_FOR_AN_INVOCATION = 4
 
 
 class ClusterSweeper:
-    def __init__(self, store: Store, style: Flips) -> None:
-        self.store, self.style, chains = store, style, store.chains
-        self.rates, tiles = DeviceRates(store), Tiles(store.layout)
+    def __init__(self, device: DeviceState, style: Flips) -> None:
+        self.device, self.style, chains = device, style, device.chains
+        self.rates, tiles = DeviceWeights(device), Tiles(device.layout)
         self.tiles, self.outer_bonds = tiles.count, len(tiles.outer_bonds)
         self.at_once = min(chains.count, max(1, ITEMS_AT_ONCE // max(chains.model.sites, self.outer_bonds)))
-        self.labels = store.buffer(4 * self.at_once * chains.model.sites)
-        couplings = store.upload(chains.terms.couplings.astype(np.float32))
+        self.labels = device.buffer(4 * self.at_once * chains.model.sites)
+        couplings = device.upload(chains.terms.couplings.astype(np.float32))
         self.label_tiles = self._bind(
             "tiles",
             {"tile": tiles.size, "group_size": max(32, tiles.size // NODES_FOR_AN_INVOCATION)},
-            members=store.upload(tiles.members),
-            tile_starts=store.upload(tiles.starts),
-            inner_bonds=store.upload(tiles.inner_bonds),
+            members=device.upload(tiles.members),
+            tile_starts=device.upload(tiles.starts),
+            inner_bonds=device.upload(tiles.inner_bonds),
             couplings=couplings,
         )
         self.join_tiles = None
         if self.outer_bonds:
             self.join_tiles = self._bind(
-                "borders", {}, outer_bonds=store.upload(tiles.outer_bonds), couplings=couplings
+                "borders", {}, outer_bonds=device.upload(tiles.outer_bonds), couplings=couplings
             )
         self.renew = self._bind("renew", {})
         self.field: float | None = None
 
     def _bind(self, name: str, values: dict[str, int], **buffers: Buffer) -> Bound:
-        shared = {"rates": self.rates.buffer, "labels": self.labels}
-        return self.store.bind(f"clusters/{name}", {"style": self.style.shader, **values}, **shared, **buffers)
+        shared = {"boltzmann": self.rates.buffer, "labels": self.labels}
+        return self.device.bind(
+            f"updates/swendsen_wang/{name}", {"style": self.style.shader, **values}, **shared, **buffers
+        )
 
     @cached_property
     def _fields(self) -> Buffer:
-        return self.store.buffer(4 * self.store.chains.terms.fields.size)
+        return self.device.buffer(4 * self.device.chains.terms.fields.size)
 
     @cached_property
     def _pin(self) -> Bound:
@@ -56,14 +58,14 @@ class ClusterSweeper:
     def configure(self, conditions: Conditions) -> None:
         self.rates.configure(conditions)
         if conditions.field != self.field:
-            fields = (self.store.chains.terms.fields + conditions.field).astype(np.float32)
+            fields = (self.device.chains.terms.fields + conditions.field).astype(np.float32)
             self.field, self.pins = conditions.field, bool(fields.any())
             if self.pins:
-                self.store.write(self._fields, fields)
+                self.device.write(self._fields, fields)
 
     def sweep(self, first: int, count: int) -> None:
-        chains, dispatch = self.store.chains, self.store.stream.dispatch
-        key, sites = chains.key(Stream.CLUSTER, first), chains.model.sites
+        chains, dispatch = self.device.chains, self.device.stream.dispatch
+        key, sites = chains.key(RandomStream.CLUSTER, first), chains.model.sites
         for step in range(first, first + count):
             for start in range(0, chains.count, self.at_once):
                 held = min(self.at_once, chains.count - start)

@@ -2,49 +2,49 @@
 
 import numpy as np
 
+from spinsweep.arrays import Array
 from spinsweep.errors import DeviceError
 from spinsweep.gpu.context import Context
-from spinsweep.sampling.arrays import Array
 from spinsweep.sampling.chains import Chains
-from spinsweep.sampling.device.meter import DeviceMeter
+from spinsweep.sampling.device.measurer import DeviceMeasurer
 from spinsweep.sampling.device.spectra import DeviceSpectra
-from spinsweep.sampling.device.store import Store
-from spinsweep.sampling.gauge import Gauge
+from spinsweep.sampling.device.state import DeviceState
 from spinsweep.sampling.kinds import kind_of
+from spinsweep.sampling.measurement.spec import MeasurementSpec
 
 
 class DeviceEngine:
     def __init__(self, chains: Chains, context: Context) -> None:
         self.kind = kind_of(chains)
-        self.store = Store(self.kind, context)
-        self.sweeper = self.kind.device_sweeper(self.store)
+        self.device = DeviceState(self.kind, context)
+        self.sweeper = self.kind.device_sweeper(self.device)
 
     def start(self) -> None:
-        self.kind.start_on_device(self.store)
+        self.kind.start_on_device(self.device)
 
     def get_state(self) -> Array:
-        state = self.store.export(self.store.spins, np.arange(self.kind.chains.count))
+        state = self.device.export(self.device.spins, np.arange(self.kind.chains.count))
         if self.kind.format.bits > 1 and (invalid := int(self.kind.invalid(state).sum())):
             raise DeviceError(
-                f"{self.store.context.name} gave back {invalid:,} spins that are not {self.kind.describe_spins()}; "
+                f"{self.device.context.name} gave back {invalid:,} spins that are not {self.kind.describe_spins()}; "
                 "try `spinsweep selftest`, or another device"
             )
         return state
 
     def set_state(self, state: Array) -> None:
-        self.store.load(self.store.spins, state)
+        self.device.load(self.device.spins, state)
 
-    def meter(self, gauge: Gauge) -> DeviceMeter:
-        return DeviceMeter(self.store, gauge)
+    def measurer(self, spec: MeasurementSpec) -> DeviceMeasurer:
+        return DeviceMeasurer(self.device, spec)
 
     def spectra(self) -> DeviceSpectra:
-        return DeviceSpectra(self.store)
+        return DeviceSpectra(self.device)
 
     def submit(self) -> None:
-        self.store.stream.submit()
+        self.device.stream.submit()
 
     def wait(self) -> None:
-        self.store.stream.wait()
+        self.device.stream.wait()
 
     def close(self) -> None:
-        self.store.close()
+        self.device.close()

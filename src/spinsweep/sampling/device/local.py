@@ -3,17 +3,17 @@
 import math
 
 from spinsweep.sampling.chains import Conditions
-from spinsweep.sampling.device.driver import Driver
-from spinsweep.sampling.device.rates import DeviceRates
+from spinsweep.sampling.device.boltzmann import DeviceWeights
+from spinsweep.sampling.device.dispatcher import SweepDispatcher
 from spinsweep.sampling.device.sparse_neighbours import SparseNeighbours
-from spinsweep.sampling.device.store import Store, groups_for
-from spinsweep.sampling.layout import Layout
-from spinsweep.sampling.streams import Stream
+from spinsweep.sampling.device.state import DeviceState, groups_for
+from spinsweep.sampling.numerics.layout import Layout
+from spinsweep.sampling.numerics.random_streams import RandomStream
 
 
-def draw_start(store: Store) -> None:
-    groups = groups_for(store.chains.words * store.layout.slots)
-    store.stream.dispatch(store.bind("random_spins"), groups, store.chains.key(Stream.START))
+def draw_start(device: DeviceState) -> None:
+    groups = groups_for(device.chains.words * device.layout.slots)
+    device.stream.dispatch(device.bind("state/random_spins"), groups, device.chains.key(RandomStream.START))
 
 
 def quad_strides(layout: Layout) -> tuple[int, ...]:
@@ -26,18 +26,23 @@ class LocalSweeper:
     """`rule` goes over a slot's links `passes` times."""
 
     def __init__(
-        self, store: Store, rule: str, passes: int = 1, stream: Stream = Stream.SWEEP, **values: object
+        self,
+        device: DeviceState,
+        rule: str,
+        passes: int = 1,
+        stream: RandomStream = RandomStream.SWEEP,
+        **values: object,
     ) -> None:
-        chains = store.chains
-        by_formula = bool(store.layout.torus) and not chains.disorder
-        self.neighbours = None if by_formula else SparseNeighbours(store)
-        self.rates = DeviceRates(store)
-        values |= {"by_formula": by_formula, "strides": quad_strides(store.layout)}
-        self.sweep = Driver(
-            store,
+        chains = device.chains
+        by_formula = bool(device.layout.torus) and not chains.disorder
+        self.neighbours = None if by_formula else SparseNeighbours(device)
+        self.rates = DeviceWeights(device)
+        values |= {"by_formula": by_formula, "strides": quad_strides(device.layout)}
+        self.sweep = SweepDispatcher(
+            device,
             rule,
             values | {"anisotropic": bool(chains.model.anisotropy)},
-            {**(self.neighbours.buffers if self.neighbours else {}), "rates": self.rates.buffer},
+            {**(self.neighbours.buffers if self.neighbours else {}), "boltzmann": self.rates.buffer},
             by_quads=by_formula and chains.lanes == 1,
             loops=passes * (chains.model.geometry.max_degree + 2),
             stream=stream,

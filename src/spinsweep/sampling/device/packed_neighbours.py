@@ -1,4 +1,4 @@
-"""The links of two-state spins on the integer path, as shaders/sampling/neighbours/packed.wgsl reads them."""
+"""The links of two-state spins in multi-spin coding, as shaders/sampling/neighbours/packed.wgsl reads them."""
 
 import math
 from functools import cached_property
@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from spinsweep.arrays import Integers
 from spinsweep.gpu.buffers import Buffer
-from spinsweep.sampling.arrays import Integers
 from spinsweep.sampling.device.packed_disorder import draw_lanes
-from spinsweep.sampling.device.store import Store
-from spinsweep.sampling.levels import Levels
-from spinsweep.sampling.streams import Stream
+from spinsweep.sampling.device.state import DeviceState
+from spinsweep.sampling.numerics.field_classes import LocalFieldClasses
+from spinsweep.sampling.numerics.random_streams import RandomStream
 
 REVERSED, MISSING = 1 << 31, 1 << 30
 
@@ -26,23 +26,28 @@ class ShellLinks(NamedTuple):
 class PackedNeighbours:
     """Every slot has the same number of links, which the integer path keeps small."""
 
-    def __init__(self, store: Store, levels: Levels) -> None:
-        self.store, self.levels, disorder, torus = store, levels, store.chains.disorder, store.layout.torus
+    def __init__(self, device: DeviceState, field_classes: LocalFieldClasses) -> None:
+        self.device, self.field_classes, disorder, torus = (
+            device,
+            field_classes,
+            device.chains.disorder,
+            device.layout.torus,
+        )
         self.shells: list[ShellLinks] = []
         self.degree = bits = 0
-        for shell in levels.shells:
+        for shell in field_classes.shells:
             self.shells.append(ShellLinks(shell.degree, shell.gaps, self.degree, bits))
             self.degree, bits = self.degree + shell.degree, bits + (shell.digits - 1).bit_length()
-        self.buffers: dict[str, Buffer | None] = {"links": None if torus else store.upload(self._table())}
+        self.buffers: dict[str, Buffer | None] = {"links": None if torus else device.upload(self._table())}
         if disorder and disorder.bonds == "bimodal":
-            self.buffers["signs"] = draw_lanes(store, Stream.BOND_SIGNS, disorder.p, self._links[1])
+            self.buffers["signs"] = draw_lanes(device, RandomStream.BOND_SIGNS, disorder.p, self._links[1])
         if disorder and disorder.vacancies:
-            ends = np.broadcast_arrays(store.layout.site_of_slot, self._links[0])
-            self.buffers["cut"] = draw_lanes(store, Stream.VACANCIES, disorder.vacancies, *ends)
+            ends = np.broadcast_arrays(device.layout.site_of_slot, self._links[0])
+            self.buffers["cut"] = draw_lanes(device, RandomStream.VACANCIES, disorder.vacancies, *ends)
         self.values: dict[str, object] = {
             "shells": tuple(self.shells),
             "degree": self.degree,
-            "signed": levels.signed,
+            "signed": field_classes.signed,
             "bimodal": "signs" in self.buffers,
             "strides": torus and tuple(math.prod(torus[axis + 1 :]) // 8 for axis in range(len(torus) - 1)),
         }
@@ -50,12 +55,12 @@ class PackedNeighbours:
     @cached_property
     def _links(self) -> tuple[Integers, Integers]:
         """The neighbouring site and the bond, each (link, slot), or -1."""
-        layout = self.store.layout
+        layout = self.device.layout
         if layout.torus:
             return _torus_links(layout.torus, layout.site_of_slot)
         neighbours, bonds = np.full((2, self.degree, layout.slots), -1)
         site, neighbour, bond = layout.links
-        for shell, links in zip(self.levels.shells, self.shells, strict=True):
+        for shell, links in zip(self.field_classes.shells, self.shells, strict=True):
             mine = layout.geometry.bonds.shell[bond] == shell.index
             slot = layout.slot_of_site[site[mine]]
             counts = np.bincount(slot)
@@ -65,10 +70,12 @@ class PackedNeighbours:
 
     def _table(self) -> Integers:
         neighbours, bonds = self._links
-        table = np.where(bonds < 0, MISSING, self.store.layout.slot_of_site[neighbours])
-        if self.levels.signed:
-            couplings = np.repeat([s.coupling for s in self.levels.shells], [s.degree for s in self.levels.shells])
-            table[self.store.chains.model.couplings[bonds] != couplings[:, None]] |= REVERSED
+        table = np.where(bonds < 0, MISSING, self.device.layout.slot_of_site[neighbours])
+        if self.field_classes.signed:
+            couplings = np.repeat(
+                [s.coupling for s in self.field_classes.shells], [s.degree for s in self.field_classes.shells]
+            )
+            table[self.device.chains.model.couplings[bonds] != couplings[:, None]] |= REVERSED
         return np.asarray(table, np.uint32)
 
 

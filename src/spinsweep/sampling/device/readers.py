@@ -6,8 +6,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from spinsweep.gpu.buffers import Buffer, ceil_div
-from spinsweep.sampling.device.store import Store, groups_for
-from spinsweep.sampling.gauge import WEIGHT_BITS, Gauge, Wave
+from spinsweep.sampling.device.state import DeviceState, groups_for
+from spinsweep.sampling.measurement.spec import WEIGHT_BITS, MeasurementSpec, Wave
 
 MOST_ITEMS = 1 << (30 - WEIGHT_BITS)  # so that a partial sum fits 32 bits
 FEWEST_ITEMS = 16
@@ -32,11 +32,11 @@ class Reader(Protocol):
 
 
 class SumReader:
-    """Sums a file of shaders/sampling/terms over `items`, once for each variant. `rows` are [sum][variant]."""
+    """Sums a file of shaders/sampling/observables over `items`, once for each variant. `rows` are [sum][variant]."""
 
     def __init__(
         self,
-        store: Store,
+        device: DeviceState,
         terms: str,
         rows: Sequence[Row],
         items: int,
@@ -46,51 +46,51 @@ class SumReader:
         values: Mapping[str, object] | None = None,
         **buffers: Buffer,
     ) -> None:
-        chains, self.store, self.rows = store.chains, store, rows
+        chains, self.device, self.rows = device.chains, device, rows
         wanted = max(ENOUGH_INVOCATIONS // (chains.count * variants), 8 // chains.lanes)  # 8 words fill a cache sector
         self.chunks = max(1, ceil_div(items, MOST_ITEMS), min(wanted, ceil_div(items, FEWEST_ITEMS)))
-        self.partials = store.buffer(4 * len(rows) * chains.count * self.chunks)
-        values = {**(values or {}), "terms": f"sampling/terms/{terms}.wgsl", "width": len(rows) // variants}
-        self.kernel = store.bind("measure/sums", values, partials=self.partials, **buffers)
+        self.partials = device.buffer(4 * len(rows) * chains.count * self.chunks)
+        values = {**(values or {}), "terms": f"sampling/observables/{terms}.wgsl", "width": len(rows) // variants}
+        self.kernel = device.bind("measure/sums", values, partials=self.partials, **buffers)
         self.groups = groups_for(chains.words * chains.lanes * variants * self.chunks)
         self.params = (items, self.chunks, variants, setting)
 
     def encode(self, energy_only: bool) -> None:
-        self.store.stream.dispatch(self.kernel, self.groups, self.params)
+        self.device.stream.dispatch(self.kernel, self.groups, self.params)
 
 
-def energy_reader(store: Store, gauge: Gauge) -> SumReader:
+def energy_reader(device: DeviceState, spec: MeasurementSpec) -> SumReader:
     """Reads the magnetization too."""
-    terms = store.chains.terms
-    strengths = gauge.quantised(np.hstack([terms.couplings, terms.fields + gauge.model.field * terms.occupied]))
+    terms = device.chains.terms
+    strengths = spec.quantised(np.hstack([terms.couplings, terms.fields + spec.model.field * terms.occupied]))
     rows = [Row(None, 0, -2 << 12), Row(None, 0, -2), Row("magnetization")]
-    anisotropy = int(gauge.quantised(gauge.model.anisotropy))
-    buffer = store.upload(strengths.astype(np.float32))
-    return SumReader(store, "energy", rows, strengths.shape[1], setting=anisotropy, strengths=buffer)
+    anisotropy = int(spec.quantised(spec.model.anisotropy))
+    buffer = device.upload(strengths.astype(np.float32))
+    return SumReader(device, "thermal", rows, strengths.shape[1], setting=anisotropy, strengths=buffer)
 
 
-def link_reader(store: Store) -> SumReader:
-    return SumReader(store, "link", [Row("link")], store.chains.model.geometry.bond_count)
+def link_reader(device: DeviceState) -> SumReader:
+    return SumReader(device, "overlap", [Row("link")], device.chains.model.geometry.bond_count)
 
 
-def wave_readers(store: Store, gauge: Gauge, waves: list[Wave], overlap: bool) -> list[Reader]:
-    variants = store.kind.format.components ** (2 if overlap else 1)
+def wave_readers(device: DeviceState, spec: MeasurementSpec, waves: list[Wave], overlap: bool) -> list[Reader]:
+    variants = device.kind.format.components ** (2 if overlap else 1)
     return [
         SumReader(
-            store,
-            "waves",
+            device,
+            "order",
             [Row(wave.group) for wave in part for _ in range(variants)],
-            store.layout.slots,
+            device.layout.slots,
             variants=variants,
             values={"overlap": overlap},
-            weights=store.upload(store.by_slot(gauge.site_weights(part))),
+            weights=device.upload(device.by_slot(spec.site_weights(part))),
         )
         for part in (waves[k : k + WAVES_AT_ONCE] for k in range(0, len(waves), WAVES_AT_ONCE))
     ]
 
 
-def general_readers(store: Store, gauge: Gauge) -> list[Reader]:
-    readers = [energy_reader(store, gauge), *wave_readers(store, gauge, gauge.waves[1:], False)]
-    if gauge.overlap_waves:
-        readers += [*wave_readers(store, gauge, gauge.overlap_waves, True), link_reader(store)]
+def general_readers(device: DeviceState, spec: MeasurementSpec) -> list[Reader]:
+    readers = [energy_reader(device, spec), *wave_readers(device, spec, spec.waves[1:], False)]
+    if spec.overlap_waves:
+        readers += [*wave_readers(device, spec, spec.overlap_waves, True), link_reader(device)]
     return readers

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from spinsweep.arrays import Array, Integers
 from spinsweep.gpu.buffers import ceil_div, round_up
-from spinsweep.sampling.arrays import Array, Integers
-from spinsweep.sampling.device.store import NONE
-from spinsweep.sampling.gauge import Gauge, Wave
+from spinsweep.sampling.device.state import NONE
+from spinsweep.sampling.measurement.spec import MeasurementSpec, Wave
 
 
 class Slabs(NamedTuple):
@@ -40,16 +40,16 @@ class Segments:
         return round_up(int(self.sizes.max()), 4)
 
 
-def cut_sites(gauge: Gauge, waves: list[Wave], most: int) -> Segments:
+def cut_sites(spec: MeasurementSpec, waves: list[Wave], most: int) -> Segments:
     """Into segments of at most so many sites, a multiple of 4."""
     axes = sorted({wave.axis for wave in waves if wave.axis is not None}) or [0]
     passes = {axis: np.array([(axes[0] if w.axis is None else w.axis) == axis for w in waves]) for axis in axes}
     plain = all(not any(q for k, q in enumerate(wave.vector) if k != wave.axis) for wave in waves)
-    return (_by_formula if gauge.chains.layout.torus and plain else _by_table)(gauge, waves, passes, most)
+    return (_by_formula if spec.chains.layout.torus and plain else _by_table)(spec, waves, passes, most)
 
 
-def _by_formula(gauge: Gauge, waves: list[Wave], passes: dict[int, Array], most: int) -> Segments:
-    torus, strips = gauge.chains.layout.torus, 32 if gauge.chains.folded else 1
+def _by_formula(spec: MeasurementSpec, waves: list[Wave], passes: dict[int, Array], most: int) -> Segments:
+    torus, strips = spec.chains.layout.torus, 32 if spec.chains.folded else 1
     assert torus
     slabs: list[Slabs] = []
     weights: list[Integers] = []
@@ -74,10 +74,10 @@ def _by_formula(gauge: Gauge, waves: list[Wave], passes: dict[int, Array], most:
     return Segments(np.concatenate(rows), np.concatenate(sizes), np.concatenate(weights), tuple(slabs))
 
 
-def _by_table(gauge: Gauge, waves: list[Wave], passes: dict[int, Array], most: int) -> Segments:
-    layout = gauge.chains.layout
+def _by_table(spec: MeasurementSpec, waves: list[Wave], passes: dict[int, Array], most: int) -> Segments:
+    layout = spec.chains.layout
     slots = np.flatnonzero(layout.site_of_slot >= 0)
-    by_slot = gauge.site_weights(waves).astype(np.int32)[:, layout.site_of_slot[slots]]
+    by_slot = spec.site_weights(waves).astype(np.int32)[:, layout.site_of_slot[slots]]
     weights: list[Array] = []
     rows, members = [], []
     for included in passes.values():

@@ -3,22 +3,22 @@
 import numpy as np
 
 from spinsweep.gpu.buffers import Buffer
-from spinsweep.sampling.device.store import Store
+from spinsweep.sampling.device.state import DeviceState
 
 
 class SparseNeighbours:
-    def __init__(self, store: Store, with_couplings: bool = False) -> None:
+    def __init__(self, device: DeviceState, with_couplings: bool = False) -> None:
         """`with_couplings` adds the sum of a site's couplings to its field."""
-        self.store, layout, chains = store, store.layout, store.chains
+        self.device, layout, chains = device, device.layout, device.chains
         site, neighbour, bond = layout.links
         couplings = chains.terms.couplings.astype(np.float32)
         second = bond if chains.disorder else couplings[0, bond].view(np.uint32)
         counts = np.bincount(layout.slot_of_site[site], minlength=layout.slots)
-        self.fields = store.buffer(4 * len(couplings) * layout.slots)
+        self.fields = device.buffer(4 * len(couplings) * layout.slots)
         self.buffers: dict[str, Buffer | None] = {
-            "link_starts": store.upload(np.concatenate([[0], np.cumsum(counts)]).astype(np.uint32)),
-            "links": store.upload(np.stack([layout.slot_of_site[neighbour], second], axis=1).astype(np.uint32)),
-            "couplings": store.upload(couplings) if chains.disorder else None,
+            "link_starts": device.upload(np.concatenate([[0], np.cumsum(counts)]).astype(np.uint32)),
+            "links": device.upload(np.stack([layout.slot_of_site[neighbour], second], axis=1).astype(np.uint32)),
+            "couplings": device.upload(couplings) if chains.disorder else None,
             "site_fields": self.fields,
         }
         self._fields = chains.terms.fields
@@ -29,4 +29,4 @@ class SparseNeighbours:
     def set_field(self, field: float) -> None:
         if field != self._field:
             self._field = field
-            self.store.write(self.fields, self.store.by_slot(self._fields + field))
+            self.device.write(self.fields, self.device.by_slot(self._fields + field))

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
+from spinsweep.arrays import Array
 from spinsweep.gpu.fft import FFTPlan
-from spinsweep.sampling.arrays import Array
-from spinsweep.sampling.device.store import Store, groups_for
-from spinsweep.sampling.grid import Grid
+from spinsweep.sampling.device.state import DeviceState, groups_for
+from spinsweep.sampling.measurement.grid import Grid
 
 BATCH_VALUES = 1 << 23
 BATCH_ITEMS = 1024  # one invocation sums over them
@@ -16,29 +16,29 @@ BATCH_ITEMS = 1024  # one invocation sums over them
 class DeviceSpectra:
     """An item is one component of one ladder. A batch has some items at each of a block of temperatures."""
 
-    def __init__(self, store: Store) -> None:
-        self.store, chains = store, store.chains
+    def __init__(self, device: DeviceState) -> None:
+        self.device, chains = device, device.chains
         self.grid = grid = Grid(chains)
-        self.components = store.kind.format.components
+        self.components = device.kind.format.components
         self.all_items = chains.ladders * self.components
         item_values, mean_values = grid.basis * math.prod(grid.shape), math.prod(grid.mean_shape[1:])
         self.items = _even_share(self.all_items, min(BATCH_ITEMS, BATCH_VALUES // item_values))
         block = _even_share(chains.temperatures, BATCH_VALUES // max(self.items * item_values, mean_values))
         self.block, batch = block, block * self.items * grid.basis
 
-        arrays, waves = store.buffer(4 * batch * math.prod(grid.shape)), store.buffer(8 * batch * grid.modes)
+        arrays, waves = device.buffer(4 * batch * math.prod(grid.shape)), device.buffer(8 * batch * grid.modes)
         values = {"axes": tuple(zip(grid.cells, grid.shape, strict=True)), "basis": grid.basis}
-        self.unpack = store.bind("measure/unpack", values, arrays=arrays)
+        self.unpack = device.bind("measure/unpack", values, arrays=arrays)
         self.unpack_groups = groups_for(batch * math.prod(grid.shape))
-        self.transform = FFTPlan(store.context, grid.shape, batch, "r2c").bind(arrays, waves)
+        self.transform = FFTPlan(device.context, grid.shape, batch, "r2c").bind(arrays, waves)
         self.blocks = []
         for first in range(0, chains.temperatures, block):
             count = min(block, chains.temperatures - first)
-            mean = store.buffer(4 * count * mean_values)
-            self.blocks.append((first, count, mean, store.bind("measure/power", waves=waves, mean=mean)))
+            mean = device.buffer(4 * count * mean_values)
+            self.blocks.append((first, count, mean, device.bind("measure/power", waves=waves, mean=mean)))
 
     def add(self, taken: int) -> None:
-        stream, grid = self.store.stream, self.grid
+        stream, grid = self.device.stream, self.grid
         for first, count, _, power in self.blocks:
             for item in range(0, self.all_items, self.items):
                 held = min(self.items, self.all_items - item)
@@ -50,11 +50,11 @@ class DeviceSpectra:
 
     def read(self) -> Array:
         shape = self.grid.mean_shape[1:]
-        return np.concatenate([self.store.read(mean, np.float32, (n, *shape)) for _, n, mean, _ in self.blocks])
+        return np.concatenate([self.device.read(mean, np.float32, (n, *shape)) for _, n, mean, _ in self.blocks])
 
     def write(self, mean: Array) -> None:
         for first, count, buffer, _ in self.blocks:
-            self.store.write(buffer, mean[first : first + count])
+            self.device.write(buffer, mean[first : first + count])
 
 
 def _even_share(total: int, most: int) -> int:

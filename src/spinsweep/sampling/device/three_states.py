@@ -4,12 +4,12 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from spinsweep.sampling.arrays import Array
+from spinsweep.arrays import Array
 from spinsweep.sampling.chains import Chains, Conditions
-from spinsweep.sampling.device.driver import Driver
+from spinsweep.sampling.device.dispatcher import SweepDispatcher
 from spinsweep.sampling.device.local import quad_strides
-from spinsweep.sampling.device.store import Store
-from spinsweep.sampling.rates import Rates, energy_bound
+from spinsweep.sampling.device.state import DeviceState
+from spinsweep.sampling.numerics.boltzmann import BoltzmannWeights, energy_bound
 from spinsweep.sampling.updates.heat_bath import cumulative
 
 MAX_DEGREE = 15  # so that a class fits a byte
@@ -26,28 +26,28 @@ def all_sites_alike(chains: Chains) -> bool:
 
 
 class TableSweeper:
-    def __init__(self, store: Store, values: Array) -> None:
-        chains, model, kind = store.chains, store.chains.model, store.kind
-        self.store, self.values, radix = store, values, model.geometry.max_degree + 1
-        self.coupling = model.coupling[0] if store.layout.torus else model.couplings[0]
+    def __init__(self, device: DeviceState, values: Array) -> None:
+        chains, model, kind = device.chains, device.chains.model, device.kind
+        self.device, self.values, radix = device, values, model.geometry.max_degree + 1
+        self.coupling = model.coupling[0] if device.layout.torus else model.couplings[0]
         neighbours = np.array(list(combinations_with_replacement(values, radix - 1)), np.int64)
         self.classes = ((neighbours & 1) + radix * (neighbours >> 1 & 1)).sum(axis=1)
         self.pairs = kind.pair(values[:, None, None], neighbours.astype(np.int8))  # (value, neighbourhood, link)
         self.table = np.zeros((chains.temperatures, radix**2, 2), np.uint32)
-        self.thresholds = store.buffer(self.table.nbytes)
-        rows = store.upload((np.arange(4 * chains.words) % chains.temperatures * radix**2).astype(np.uint32))
+        self.thresholds = device.buffer(self.table.nbytes)
+        rows = device.upload((np.arange(4 * chains.words) % chains.temperatures * radix**2).astype(np.uint32))
         buffers = {"rows": rows, "thresholds": self.thresholds}
-        if not store.layout.torus:
-            site, neighbour, _ = store.layout.links
-            slots, links = store.layout.slot_of_site, np.zeros((radix - 1, store.layout.slots), np.uint32)
+        if not device.layout.torus:
+            site, neighbour, _ = device.layout.links
+            slots, links = device.layout.slot_of_site, np.zeros((radix - 1, device.layout.slots), np.uint32)
             links[np.arange(len(site)) % len(links), slots[site]] = slots[neighbour]
-            buffers["links"] = store.upload(links)
-        shape = {"degree": radix - 1, "strides": quad_strides(store.layout)}
-        self.sweep = Driver(store, "three_states", shape, buffers, by_quads=True, loops=0).sweep
+            buffers["links"] = device.upload(links)
+        shape = {"degree": radix - 1, "strides": quad_strides(device.layout)}
+        self.sweep = SweepDispatcher(device, "heat_bath_three_states", shape, buffers, by_quads=True, loops=0).sweep
         self.bound = energy_bound(chains)
 
     def configure(self, conditions: Conditions) -> None:
-        kind, rates, values = self.store.kind, Rates(conditions, self.bound), self.values[:, None]
+        kind, rates, values = self.device.kind, BoltzmannWeights(conditions, self.bound), self.values[:, None]
         gains = (rates.scaled(self.coupling) * self.pairs).astype(np.int64).sum(axis=-1)
         gains += (rates.scaled(conditions.field) * kind.along(values)).astype(np.int64)
         if (anisotropy := kind.anisotropy(values)) is not None:
@@ -55,4 +55,4 @@ class TableSweeper:
         sums = cumulative(rates.weights((gains.max(axis=0) - gains)[..., None], np.arange(len(self.table))))
         # The least 31-bit number r for which r × total >> 31 reaches each sum.
         self.table[:, self.classes] = (-(-(sums[:2] << 31) // sums[-1])).T
-        self.store.write(self.thresholds, self.table)
+        self.device.write(self.thresholds, self.table)

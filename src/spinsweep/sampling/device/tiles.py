@@ -4,18 +4,18 @@ import math
 
 import numpy as np
 
+from spinsweep.arrays import Integers
+from spinsweep.model.geometry.lattice import Lattice
 from spinsweep.model.hamiltonian import Geometry
-from spinsweep.model.lattice import Lattice
-from spinsweep.sampling.arrays import Integers
-from spinsweep.sampling.device.store import NONE
-from spinsweep.sampling.layout import Layout
+from spinsweep.sampling.device.state import NONE
+from spinsweep.sampling.numerics.layout import Layout
 
 TILE_SIZES = (32, 1024)  # the least and the most
 BONDS_FOR_A_NODE = 16  # in a tile; any more go with the outer bonds, which keeps a workgroup's loops short
 
 
 class Tiles:
-    """The tables of shaders/sampling/clusters/tiles.wgsl and borders.wgsl."""
+    """The tables of shaders/sampling/updates/swendsen_wang/tiles.wgsl and borders.wgsl."""
 
     def __init__(self, layout: Layout) -> None:
         geometry, bonds = layout.geometry, layout.geometry.bonds

@@ -4,12 +4,12 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from spinsweep.arrays import Array, Integers
 from spinsweep.gpu.philox import philox
-from spinsweep.sampling.arrays import Array, Integers
 from spinsweep.sampling.chains import Chains, Conditions
 from spinsweep.sampling.host.colours import by_chain
-from spinsweep.sampling.rates import Rates, energy_bound
-from spinsweep.sampling.streams import Key, Stream
+from spinsweep.sampling.numerics.boltzmann import BoltzmannWeights, energy_bound
+from spinsweep.sampling.numerics.random_streams import Key, RandomStream
 from spinsweep.sampling.updates.swendsen_wang import BONDS, CLUSTERS, FIELDS, MIRRORS, Flips
 
 
@@ -19,12 +19,12 @@ class ClusterSweeper:
         self.bonds, self.bound = chains.model.geometry.bonds, energy_bound(chains)
 
     def configure(self, conditions: Conditions) -> None:
-        self.rates, terms = Rates(conditions, self.bound), self.chains.terms
+        self.rates, terms = BoltzmannWeights(conditions, self.bound), self.chains.terms
         self.couplings = by_chain(self.chains, self.rates.scaled(terms.couplings))
         self.fields = by_chain(self.chains, self.rates.scaled(terms.fields + conditions.field))
 
     def sweep(self, first: int, count: int) -> None:
-        key, style, spins = self.chains.key(Stream.CLUSTER, first), self.style, self.spins
+        key, style, spins = self.chains.key(RandomStream.CLUSTER, first), self.style, self.spins
         for step in np.arange(first, first + count).astype(np.uint32).tolist():
             mirrors = style.mirrors(philox(0, np.arange(self.chains.count), step, MIRRORS, key))
             projections = style.projections(spins, mirrors)

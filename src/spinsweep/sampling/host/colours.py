@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from spinsweep.sampling.arrays import Array
+from spinsweep.arrays import Array
 from spinsweep.sampling.chains import Chains
 
 

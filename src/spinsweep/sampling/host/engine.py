@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from spinsweep.sampling.arrays import Array
+from spinsweep.arrays import Array
 from spinsweep.sampling.chains import Chains
-from spinsweep.sampling.gauge import Gauge
-from spinsweep.sampling.host.meter import HostMeter
+from spinsweep.sampling.host.measurer import HostMeasurer
 from spinsweep.sampling.host.spectra import HostSpectra
 from spinsweep.sampling.kinds import kind_of
+from spinsweep.sampling.measurement.spec import MeasurementSpec
 
 
 class HostEngine:
@@ -27,8 +27,8 @@ class HostEngine:
     def set_state(self, state: Array) -> None:
         self.spins[...] = self.kind.from_state(state).swapaxes(0, 1)
 
-    def meter(self, gauge: Gauge) -> HostMeter:
-        return HostMeter(self.kind, gauge, self.spins)
+    def measurer(self, spec: MeasurementSpec) -> HostMeasurer:
+        return HostMeasurer(self.kind, spec, self.spins)
 
     def spectra(self) -> HostSpectra:
         return HostSpectra(self.kind, self.spins)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from spinsweep.sampling.arrays import Array, Integers
+from spinsweep.arrays import Array, Integers
 from spinsweep.sampling.chains import Chains
 
 

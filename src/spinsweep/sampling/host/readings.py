@@ -1,24 +1,24 @@
-"""The readings of `gauge.Gauge` in NumPy. They are exact for two-state spins, and so is any discrete energy."""
+"""The readings of a `MeasurementSpec` in NumPy. Those of two-state spins are exact, as is any discrete energy."""
 
 import numpy as np
 
-from spinsweep.sampling.arrays import Array, Integers
-from spinsweep.sampling.gauge import WEIGHT_BITS, Gauge, Wave
+from spinsweep.arrays import Array, Integers
 from spinsweep.sampling.kinds.base import Kind
+from spinsweep.sampling.measurement.spec import WEIGHT_BITS, MeasurementSpec, Wave
 
 
 class Readings:
     """Each method gives (reading, chain) for each group, from (site, chain) spins."""
 
-    def __init__(self, kind: Kind, gauge: Gauge) -> None:
-        self.kind, self.gauge, chains = kind, gauge, kind.chains
+    def __init__(self, kind: Kind, spec: MeasurementSpec) -> None:
+        self.kind, self.spec, chains = kind, spec, kind.chains
         terms, rows = chains.terms, chains.sample_of if len(chains.samples) > 1 else slice(None)
-        self.bonds = gauge.model.geometry.bonds
+        self.bonds = spec.model.geometry.bonds
         self.occupied = terms.occupied[rows].T
-        self.couplings = gauge.quantised(terms.couplings)[rows].T.astype(np.float64)
-        self.fields = gauge.quantised(terms.fields + gauge.model.field * terms.occupied)[rows].T.astype(np.float64)
-        self.anisotropy = gauge.quantised(gauge.model.anisotropy) * self.occupied
-        self.weights = gauge.site_weights(gauge.waves + gauge.overlap_waves) / 2**WEIGHT_BITS
+        self.couplings = spec.quantised(terms.couplings)[rows].T.astype(np.float64)
+        self.fields = spec.quantised(terms.fields + spec.model.field * terms.occupied)[rows].T.astype(np.float64)
+        self.anisotropy = spec.quantised(spec.model.anisotropy) * self.occupied
+        self.weights = spec.site_weights(spec.waves + spec.overlap_waves) / 2**WEIGHT_BITS
         ladders = np.arange(chains.count).reshape(len(chains.samples), chains.replicas, -1)
         self.partners = np.roll(ladders, -1, axis=1).ravel()
 
@@ -31,21 +31,21 @@ class Readings:
         return self._scaled("energy", -total)
 
     def all(self, spins: Array) -> dict[str, Integers]:
-        gauge, kind = self.gauge, self.kind
+        spec, kind = self.spec, self.kind
         vectors = kind.vectors(spins) * self.occupied[..., None].astype(np.float64)
         sums = {"magnetization": (kind.magnetization(spins) * self.occupied).sum(axis=0, dtype=np.float64)[None]}
-        sums |= _grouped(gauge.waves[1:], np.tensordot(self.weights[1 : len(gauge.waves)], vectors, 1))
-        if gauge.overlap_waves:
+        sums |= _grouped(spec.waves[1:], np.tensordot(self.weights[1 : len(spec.waves)], vectors, 1))
+        if spec.overlap_waves:
             own, other = vectors.transpose(1, 2, 0), vectors[:, self.partners].swapaxes(0, 1)
-            overlaps = np.array([(own * weights) @ other for weights in self.weights[len(gauge.waves) :]])
-            sums |= _grouped(gauge.overlap_waves, overlaps.reshape(*overlaps.shape[:2], -1))
+            overlaps = np.array([(own * weights) @ other for weights in self.weights[len(spec.waves) :]])
+            sums |= _grouped(spec.overlap_waves, overlaps.reshape(*overlaps.shape[:2], -1))
             dots = (vectors[self.bonds.first] * vectors[self.bonds.second]).sum(axis=-1)
             sums["link"] = (dots * dots[:, self.partners]).sum(axis=0)[None]
-        sums |= kind.further_sums(spins, gauge)
+        sums |= kind.further_sums(spins, spec)
         return {"energy": self.energy(spins)[None]} | {name: self._scaled(name, sums[name]) for name in sums}
 
     def _scaled(self, group: str, sums: Array) -> Integers:
-        return np.asarray(np.floor(np.ldexp(sums, self.gauge.groups[group].bits)), np.int64)
+        return np.asarray(np.floor(np.ldexp(sums, self.spec.groups[group].bits)), np.int64)
 
 
 def _dot(terms: Array, values: Array) -> Array:

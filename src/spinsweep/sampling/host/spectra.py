@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from spinsweep.sampling.arrays import Array
-from spinsweep.sampling.grid import Grid
+from spinsweep.arrays import Array
 from spinsweep.sampling.kinds.base import Kind
+from spinsweep.sampling.measurement.grid import Grid
 
 
 class HostSpectra:

@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from spinsweep.arrays import Array, Integers
 from spinsweep.gpu.philox import philox
-from spinsweep.sampling.arrays import Array, Integers
 from spinsweep.sampling.chains import Chains, Conditions
 from spinsweep.sampling.host.colours import Colour, colours_of
 from spinsweep.sampling.host.lanes import Lanes
-from spinsweep.sampling.levels import Levels
-from spinsweep.sampling.streams import Key, Stream
+from spinsweep.sampling.numerics.field_classes import LocalFieldClasses
+from spinsweep.sampling.numerics.random_streams import Key, RandomStream
 from spinsweep.sampling.updates import LOCAL_UPDATES
 
 SPINS_AT_ONCE = 1 << 19  # small lattices draw many sweeps' numbers in one go
@@ -16,7 +16,7 @@ BLOCKS = np.arange(8, dtype=np.uint32)
 SPREAD = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little").view(np.uint64)[:, 0]
 
 
-class IntegerSweeper:
+class MultiSpinSweeper:
     """Each spin has a 40-bit number of its own, which is compared with its class's threshold.
 
     The counter is (step, word × quads + quad, 0, block), and a block has one word for each slot of the quad.
@@ -24,32 +24,33 @@ class IntegerSweeper:
     in order of lane, for their low 32 bits.
     """
 
-    def __init__(self, chains: Chains, spins: Array, levels: Levels) -> None:
-        self.chains, self.spins, self.levels = chains, spins, levels
+    def __init__(self, chains: Chains, spins: Array, field_classes: LocalFieldClasses) -> None:
+        self.chains, self.spins, self.field_classes = chains, spins, field_classes
         self.colours = [(c, Lanes(chains, c.sites), self._link_weights(c)) for c in colours_of(chains)]
         self.middle = sum(
-            2 * s.degree // s.stride * place for s, place in zip(levels.shells, levels.places, strict=True)
+            2 * s.degree // s.stride * place
+            for s, place in zip(field_classes.shells, field_classes.places, strict=True)
         )
 
     def _link_weights(self, colour: Colour) -> Array:
         """Twice the level is `middle` less Σ weight × neighbour."""
         shell_of = self.chains.model.geometry.bonds.shell[colour.bonds]
         weights = np.sign(self.chains.terms.couplings[:, colour.bonds])
-        for shell, place in zip(self.levels.shells, self.levels.places, strict=True):
+        for shell, place in zip(self.field_classes.shells, self.field_classes.places, strict=True):
             weights[:, shell_of == shell.index] *= np.sign(shell.coupling) * (2 // shell.stride) * place
         return colour.by_chain(weights.astype(np.int16))
 
     def configure(self, conditions: Conditions) -> None:
-        table = self.levels.thresholds(conditions, LOCAL_UPDATES[self.chains.update].chance_down)
+        table = self.field_classes.thresholds(conditions, LOCAL_UPDATES[self.chains.update].chance_down)
         self.row = (self.chains.temperature_of * table.shape[1]).astype(np.intp)
         side = np.tile(2 * np.arange(table.shape[1]) + 1 - table.shape[1], len(table))
-        symmetric = self.levels.is_symmetric(conditions)
+        symmetric = self.field_classes.is_symmetric(conditions)
         self.mirrored = symmetric & (side > 0)
         self.may_tie = (side != 0) | (not symmetric)  # the middle class has one half, which needs no low bits
         self.top, self.low = (table >> 32).astype(np.uint8).ravel(), table.astype(np.uint32).ravel()
 
     def sweep(self, first: int, count: int) -> None:
-        key, spins = self.chains.key(Stream.SWEEP, first), self.spins
+        key, spins = self.chains.key(RandomStream.SWEEP, first), self.spins
         at_once = max(1, SPINS_AT_ONCE // (self.chains.layout.slots * self.chains.words * 32))
         for start in range(first, first + count, at_once):
             steps = np.arange(start, min(start + at_once, first + count)).astype(np.uint32)
@@ -60,7 +61,7 @@ class IntegerSweeper:
                     # With J = 0 the weights vanish; the halved level is then some level, and all are alike.
                     entry = self.row + ((self.middle - colour.sum_links(weights * near)) >> 1)
                     if self.chains.update == "metropolis":
-                        entry += (spins[colour.sites] < 0) * np.int32(self.levels.count)
+                        entry += (spins[colour.sites] < 0) * np.int32(self.field_classes.count)
                     down = self._is_below(lanes, lanes.pick(top[k]), entry, step, key) ^ self.mirrored.take(entry)
                     spins[colour.sites] = 1 - 2 * down.view(np.int8)
 
@@ -87,7 +88,7 @@ class IntegerSweeper:
         return np.asarray(spread[0].view(np.uint8).reshape(*planes.shape[1:], 32))
 
 
-class RealSweeper:
+class Float32Sweeper:
     """Each spin has 32 random bits of its own: word lane % 4 of (step, word × slots + slot, 0, lane/4)."""
 
     def __init__(self, chains: Chains, spins: Array) -> None:
@@ -103,7 +104,7 @@ class RealSweeper:
         self.fields = [colour.by_chain(fields[:, colour.sites]) for colour, _, _ in self.colours]
 
     def sweep(self, first: int, count: int) -> None:
-        key, spins, rule = self.chains.key(Stream.SWEEP, first), self.spins, LOCAL_UPDATES[self.chains.update]
+        key, spins, rule = self.chains.key(RandomStream.SWEEP, first), self.spins, LOCAL_UPDATES[self.chains.update]
         for step in np.arange(first, first + count).astype(np.uint32):
             for (colour, lanes, couplings), fields in zip(self.colours, self.fields, strict=True):
                 random = philox(

@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from spinsweep.arrays import Array, Floats
 from spinsweep.model.spins import spin_format
-from spinsweep.sampling.arrays import Array, Floats
 from spinsweep.sampling.chains import Chains, Conditions
 from spinsweep.sampling.engine import Sweeper
-from spinsweep.sampling.gauge import Gauge, Order
+from spinsweep.sampling.measurement.spec import MeasurementSpec, Order
 
 if TYPE_CHECKING:
     from spinsweep.sampling.device.readers import Reader
-    from spinsweep.sampling.device.store import Store
+    from spinsweep.sampling.device.state import DeviceState
 
 
 class Kind(ABC):
@@ -63,7 +63,7 @@ class Kind(ABC):
         """Updates `spins`, which is (site, chain), in place."""
 
     @abstractmethod
-    def device_sweeper(self, store: "Store") -> Sweeper: ...
+    def device_sweeper(self, device: "DeviceState") -> Sweeper: ...
 
     def to_state(self, spins: Array) -> Array:
         """The stored form of (chain, site) spins."""
@@ -76,32 +76,32 @@ class Kind(ABC):
         """States from a record, where each is one flat row."""
         return rows.reshape(len(rows), -1, self.format.planes) if self.format.bits == 32 else np.asarray(rows)
 
-    def start_on_device(self, store: "Store") -> None:
+    def start_on_device(self, device: "DeviceState") -> None:
         from spinsweep.sampling.device.local import draw_start
 
         if self.chains.start == "random":
-            draw_start(store)
+            draw_start(device)
         else:
-            store.load(store.spins, self.to_state(self.start()))
+            device.load(device.spins, self.to_state(self.start()))
 
     def shader_values(self) -> Mapping[str, object]:
         """Template values for this kind's shaders."""
         return {}
 
-    def device_readers(self, store: "Store", gauge: Gauge) -> list["Reader"]:
+    def device_readers(self, device: "DeviceState", spec: MeasurementSpec) -> list["Reader"]:
         from spinsweep.sampling.device.readers import general_readers
 
-        return general_readers(store, gauge)
+        return general_readers(device, spec)
 
-    def gauge(self, order: Order) -> Gauge:
-        return Gauge(self.chains, order)
+    def spec(self, order: Order) -> MeasurementSpec:
+        return MeasurementSpec(self.chains, order)
 
-    def further_sums(self, spins: Array, gauge: Gauge) -> dict[str, Floats]:
-        """(reading, chain) sums for any groups that `gauge` added, from (site, chain) spins."""
+    def further_sums(self, spins: Array, spec: MeasurementSpec) -> dict[str, Floats]:
+        """(reading, chain) sums for any groups that `spec` added, from (site, chain) spins."""
         return {}
 
     @property
-    def is_integer(self) -> bool:
+    def is_bit_identical(self) -> bool:
         """Whether every device gives the same spins."""
         return False
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from spinsweep.sampling.arrays import Array
+from spinsweep.arrays import Array
 from spinsweep.sampling.kinds.discrete import Discrete
 
 

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from spinsweep.sampling.arrays import Array, Floats
+from spinsweep.arrays import Array, Floats
 from spinsweep.sampling.kinds.discrete import Discrete
 
 

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from spinsweep.sampling.arrays import Array
+from spinsweep.arrays import Array
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.engine import Sweeper
 from spinsweep.sampling.kinds.base import Kind
-from spinsweep.sampling.streams import Stream
+from spinsweep.sampling.numerics.random_streams import RandomStream
 from spinsweep.sampling.updates import LOCAL_UPDATES
 
 if TYPE_CHECKING:
-    from spinsweep.sampling.device.store import Store
+    from spinsweep.sampling.device.state import DeviceState
 
 MOST_UNROLLED_STEPS = 8  # of the heat bath's walk over the values
 
@@ -34,7 +34,7 @@ class Discrete(Kind):
         return range(self.model.q or 0)
 
     @property
-    def is_integer(self) -> bool:
+    def is_bit_identical(self) -> bool:
         return self.gains == "by_link" and not self.has_gaussian_terms
 
     @property
@@ -51,7 +51,7 @@ class Discrete(Kind):
 
     def shader_values(self) -> Mapping[str, object]:
         states, first = len(self.values), int(self.values[0])
-        return {"states": states, "first_value": first, "gains": self.gains}
+        return {"states": states, "first_value": first, "local_energy": self.gains}
 
     def start(self) -> Array:
         from spinsweep.sampling.host.local import draw
@@ -59,7 +59,7 @@ class Discrete(Kind):
         chains = self.chains
         if chains.start == "ordered":
             return np.full((chains.count, self.model.sites), self.ordered_value, np.int8)
-        random = draw(chains, chains.layout.slot_of_site, 0, chains.key(Stream.START))
+        random = draw(chains, chains.layout.slot_of_site, 0, chains.key(RandomStream.START))
         return np.asarray(self.values[random.T.astype(np.int64) * len(self.values) >> 32])
 
     def host_sweeper(self, spins: Array) -> Sweeper:
@@ -68,15 +68,15 @@ class Discrete(Kind):
         rule = LOCAL_UPDATES[self.chains.update].discrete
         return LocalSweeper(self, spins, lambda near, old, random: rule(near, self.values, old, random))
 
-    def device_sweeper(self, store: "Store") -> Sweeper:
+    def device_sweeper(self, device: "DeviceState") -> Sweeper:
         from spinsweep.sampling.device.local import LocalSweeper
         from spinsweep.sampling.device.three_states import TableSweeper, all_sites_alike
 
         if self.chains.update == "metropolis":
-            return LocalSweeper(store, "discrete_metropolis", 2)
+            return LocalSweeper(device, "metropolis_discrete", 2)
         if len(self.values) <= 3 and all_sites_alike(self.chains):
-            return TableSweeper(store, self.values)
+            return TableSweeper(device, self.values)
         steps = min(len(self.values), self.model.geometry.max_degree + 1) if self.skips else len(self.values)
         unrolled = steps if steps <= MOST_UNROLLED_STEPS else 0
         passes = steps * (1 if unrolled else 3) * (2 if self.skips else 1)
-        return LocalSweeper(store, "discrete_heat_bath", passes, skips=self.skips, unrolled=unrolled)
+        return LocalSweeper(device, "heat_bath_discrete", passes, skips=self.skips, unrolled=unrolled)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from spinsweep.sampling.arrays import Array
+from spinsweep.arrays import Array
 from spinsweep.sampling.kinds.vector import Vector
-from spinsweep.sampling.surroundings import around, fraction
+from spinsweep.sampling.neighbourhood import around, fraction
 
 
 class Heisenberg(Vector):

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from spinsweep.sampling.arrays import Array
+from spinsweep.arrays import Array
 from spinsweep.sampling.engine import Sweeper
 from spinsweep.sampling.kinds.discrete import Discrete
 from spinsweep.sampling.updates.swendsen_wang import States
 
 if TYPE_CHECKING:
-    from spinsweep.sampling.device.store import Store
+    from spinsweep.sampling.device.state import DeviceState
 
 
 class Potts(Discrete):
@@ -41,12 +41,12 @@ class Potts(Discrete):
             return ClusterSweeper(self.chains, States(len(self.values)), spins)
         return super().host_sweeper(spins)
 
-    def device_sweeper(self, store: "Store") -> Sweeper:
+    def device_sweeper(self, device: "DeviceState") -> Sweeper:
         from spinsweep.sampling.device.clusters import ClusterSweeper
 
         if self.chains.update == "swendsen_wang":
-            return ClusterSweeper(store, States(len(self.values)))
-        return super().device_sweeper(store)
+            return ClusterSweeper(device, States(len(self.values)))
+        return super().device_sweeper(device)
 
 
 KIND = Potts

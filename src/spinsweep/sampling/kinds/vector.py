@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from spinsweep.sampling.arrays import Array, Floats
+from spinsweep.arrays import Array, Floats
 from spinsweep.sampling.engine import Sweeper
 from spinsweep.sampling.kinds.base import Kind
-from spinsweep.sampling.rates import energy_bound
-from spinsweep.sampling.streams import Stream
-from spinsweep.sampling.surroundings import Surroundings, dot
+from spinsweep.sampling.neighbourhood import Neighbourhood, dot
+from spinsweep.sampling.numerics.boltzmann import energy_bound
+from spinsweep.sampling.numerics.random_streams import RandomStream
 from spinsweep.sampling.updates import heat_bath, metropolis, overrelaxation
 from spinsweep.sampling.updates.swendsen_wang import Reflections
 
 if TYPE_CHECKING:
-    from spinsweep.sampling.device.store import Store
+    from spinsweep.sampling.device.state import DeviceState
 
 LENGTH_TOLERANCE = 1e-4
 NARROWEST = 1e-6  # a smaller step would be lost in float32
@@ -59,7 +59,9 @@ class Vector(Kind):
         chains = self.chains
         if chains.start == "ordered":
             return np.tile(self._ordered, (chains.count, self.model.sites, 1))
-        return self.random_spins(draw(chains, chains.layout.slot_of_site, 0, chains.key(Stream.START)).swapaxes(0, 1))
+        return self.random_spins(
+            draw(chains, chains.layout.slot_of_site, 0, chains.key(RandomStream.START)).swapaxes(0, 1)
+        )
 
     @property
     def tunes(self) -> bool:
@@ -88,23 +90,23 @@ class Vector(Kind):
             update = LocalSweeper(self, spins, self._metropolis if self.tunes else heat_bath.vector)
         if not chains.overrelaxation:
             return update
-        relaxation = LocalSweeper(self, spins, overrelaxation.vector, Stream.OVERRELAXATION)
+        relaxation = LocalSweeper(self, spins, overrelaxation.vector, RandomStream.OVERRELAXATION)
         return overrelaxation.Overrelaxed(update, relaxation, chains.overrelaxation)
 
-    def _metropolis(self, near: Surroundings, spins: Array, random: Array) -> Array:
+    def _metropolis(self, near: Neighbourhood, spins: Array, random: Array) -> Array:
         return metropolis.vector(near, self.proposal, spins, random)
 
-    def device_sweeper(self, store: "Store") -> Sweeper:
+    def device_sweeper(self, device: "DeviceState") -> Sweeper:
         from spinsweep.sampling.device.clusters import ClusterSweeper
         from spinsweep.sampling.device.local import LocalSweeper
 
         chains = self.chains
         update: Sweeper
         if chains.update == "swendsen_wang":
-            update = ClusterSweeper(store, Reflections(self.random_spins, self.field_axis))
+            update = ClusterSweeper(device, Reflections(self.random_spins, self.field_axis))
         else:
-            update = LocalSweeper(store, f"vector_{chains.update}")
+            update = LocalSweeper(device, f"{chains.update}_vector")
         if not chains.overrelaxation:
             return update
-        relaxation = LocalSweeper(store, "overrelaxation", stream=Stream.OVERRELAXATION)
+        relaxation = LocalSweeper(device, "overrelaxation_vector", stream=RandomStream.OVERRELAXATION)
         return overrelaxation.Overrelaxed(update, relaxation, chains.overrelaxation)

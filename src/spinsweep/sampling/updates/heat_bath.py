@@ -4,8 +4,8 @@ from decimal import Decimal
 
 import numpy as np
 
-from spinsweep.sampling.arrays import Array, Integers
-from spinsweep.sampling.surroundings import NO_FIELD, Surroundings, around, dot, fraction, unit
+from spinsweep.arrays import Array, Integers
+from spinsweep.sampling.neighbourhood import NO_FIELD, Neighbourhood, around, dot, fraction, unit
 
 NEVER = 60  # exp(-60) is far below every threshold's resolution
 
@@ -28,13 +28,13 @@ def cumulative(weights: Integers) -> Integers:
     return np.cumsum(np.where(fits, weights, weights >> shift), axis=0)
 
 
-def discrete(near: Surroundings, values: Array, spins: Array, random: Array) -> Array:
+def discrete(near: Neighbourhood, values: Array, spins: Array, random: Array) -> Array:
     gains = np.array([near.gains(value) for value in values])
     sums = cumulative(near.weights(gains.max(axis=0) - gains))
     return np.asarray(values[(sums <= (random >> 1) * sums[-1] >> 31).sum(axis=0)])
 
 
-def vector(near: Surroundings, spins: Array, random: Array) -> Array:
+def vector(near: Neighbourhood, spins: Array, random: Array) -> Array:
     """On the sphere. The draw leaves out any anisotropy, which a Metropolis choice then makes up for."""
     fields = near.local_fields()
     squares = dot(fields, fields)

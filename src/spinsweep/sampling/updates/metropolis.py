@@ -9,8 +9,8 @@ from decimal import Decimal
 
 import numpy as np
 
-from spinsweep.sampling.arrays import Array
-from spinsweep.sampling.surroundings import Surroundings, dot, unit
+from spinsweep.arrays import Array
+from spinsweep.sampling.neighbourhood import Neighbourhood, dot, unit
 
 DAMPING = 0.75
 
@@ -25,7 +25,7 @@ def two_state(spins: Array, gap: Array, uniform: Array) -> Array:
     return np.where(uniform < DAMPING * np.exp(-np.maximum(gap * spins, 0)), -spins, spins)
 
 
-def discrete(near: Surroundings, values: Array, spins: Array, random: Array) -> Array:
+def discrete(near: Neighbourhood, values: Array, spins: Array, random: Array) -> Array:
     """The high word of random × (states - 1) picks one of the other states, and the low word decides."""
     step, rest = np.divmod(random.astype(np.int64) * (len(values) - 1), 2**32)
     proposed = values[(step + 1 + spins - values[0]) % len(values)]
@@ -35,6 +35,6 @@ def discrete(near: Surroundings, values: Array, spins: Array, random: Array) -> 
     return np.where(rest // 2 < chances, proposed, spins)
 
 
-def vector(near: Surroundings, proposal: Callable[[Array, Array, Array], Array], spins: Array, random: Array) -> Array:
+def vector(near: Neighbourhood, proposal: Callable[[Array, Array, Array], Array], spins: Array, random: Array) -> Array:
     proposed = unit(proposal(spins, near.rates.widths[near.kind.chains.temperature_of], random))
     return near.accepted(spins, proposed, dot(near.local_fields(), spins - proposed), random[..., 2])

@@ -7,13 +7,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from spinsweep.sampling.arrays import Array
+from spinsweep.arrays import Array
 from spinsweep.sampling.chains import Conditions
 from spinsweep.sampling.engine import Sweeper, run_sweeps
-from spinsweep.sampling.surroundings import NO_FIELD, Surroundings, dot, unit
+from spinsweep.sampling.neighbourhood import NO_FIELD, Neighbourhood, dot, unit
 
 
-def vector(near: Surroundings, spins: Array, random: Array) -> Array:
+def vector(near: Neighbourhood, spins: Array, random: Array) -> Array:
     fields = near.local_fields()
     squares = dot(fields, fields)[..., None]
     turned = unit(2 * dot(spins, fields)[..., None] / np.maximum(squares, NO_FIELD) * fields - spins)

@@ -2,7 +2,7 @@
 
 The gap is what the bond would cost if one end alone were renewed, so either sign of J works for spins that flip.
 A field is a bond to a ghost spin, which pins the cluster if it holds. Each style has its twin in
-shaders/sampling/clusters. Arrays are (site, chain); `random` is the number of the cluster's smallest site.
+shaders/sampling/updates/swendsen_wang. Arrays are (site, chain); `random` is the number of the cluster's smallest site.
 """
 
 from collections.abc import Callable
@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spinsweep.sampling.arrays import Array
-from spinsweep.sampling.surroundings import dot, unit
+from spinsweep.arrays import Array
+from spinsweep.sampling.neighbourhood import dot, unit
 
 BONDS, FIELDS, CLUSTERS, MIRRORS = range(4)  # the blocks of random numbers
 

@@ -1,7 +1,0 @@
-// Metropolis for unit vectors.
-#include "sampling/rules/vectors.wgsl"
-
-fn renewed(old: Spin, field: Spin, chain: u32, random: vec4u) -> Spin {
-    let proposed = unit(proposal(old, rates.chains[chain].width, random.xy));
-    return select(old, proposed, accepts(dot(field, old - proposed) + anisotropy_gap(old, proposed), chain, random.z));
-}

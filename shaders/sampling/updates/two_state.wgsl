@@ -1,0 +1,80 @@
+// A local update of two-state spins in float32, for one slot of 32 chains.
+#include "gpu/philox.wgsl"
+#include "sampling/neighbours/sparse.wgsl"
+
+// Here field_at gives the local field with all neighbours up.
+var<storage, read> rates: array<vec4f>;  // [pattern][lane]: 2β/ln 2
+
+alias Fields = array<vec4f, 8>;
+
+fn is_set(word: u32, block: u32) -> vec4<bool> {
+    return (vec4u(word) & (vec4u(1u, 2u, 4u, 8u) << vec4u(4u * block))) != vec4u(0u);
+}
+
+fn add_where(fields: Fields, lanes: u32, value: f32) -> Fields {
+    var sums = fields;
+#for block in range(8)
+    sums[{{ block }}] = select(sums[{{ block }}], sums[{{ block }}] + value, is_set(lanes, {{ block }}u));
+#endfor
+    return sums;
+}
+
+// The local field is that of all neighbours up, less twice the couplings to those that are down.
+fn subtract_down(fields: Fields, word: u32, slot: u32, sample: u32, lanes: u32) -> Fields {
+    var sums = fields;
+    let end = link_starts[slot + 1u];
+    // Four links' loads are under way at once. Those past the end repeat the last, and are not used.
+    for (var first = link_starts[slot]; first < end; first += 4u) {
+#for k in range(4)
+        let link{{ k }} = links[min(first + {{ k }}u, end - 1u)];
+        let down{{ k }} = load_slot(word, link{{ k }}.x) & lanes;
+        let coupling{{ k }} = coupling_of(link{{ k }}, sample);
+#endfor
+#for k in range(4)
+        sums = add_where(sums, select(0u, down{{ k }}, first + {{ k }}u < end), -2.0 * coupling{{ k }});
+#endfor
+    }
+    return sums;
+}
+
+// The sign bits say which spins differ from `old`, which is all up for the heat bath.
+// gap = β(E_down - E_up)/ln 2, and chance is uniform below 2^32.
+fn decide(old: u32, block: u32, gap: vec4f, chance: vec4f) -> vec4u {
+#if update == "heat_bath"
+    // The rare outcome takes the small numbers, where float32 is finest.
+    let rare = fma(chance, exp2(min(abs(gap), vec4f(80.0))), chance - 0x1p32f);
+    return bitcast<vec4u>(rare) ^ bitcast<vec4u>(gap);
+#else
+    let gain = min(select(-gap, gap, is_set(old, block)), vec4f(0.0));
+    return bitcast<vec4u>(fma(exp2(gain), vec4f(-{{ damping }} * 0x1p32f), chance));
+#endif
+}
+
+fn update(word: u32, slot: u32, step: u32, key: vec2u) {
+#if disordered
+    var fields = Fields();
+    let size = job.replicas * job.temperatures;
+    for (var sample = sample_of(32u * word); sample <= sample_of(32u * word + 31u); sample++) {
+        let first = max(sample * size, 32u * word) - 32u * word;
+        let end = min((sample + 1u) * size - 32u * word, 32u);
+        let lanes = (NONE >> (32u - end + first)) << first;
+        fields = subtract_down(add_where(fields, lanes, field_at(slot, sample)), word, slot, sample, lanes);
+    }
+#else
+    let up = vec4f(field_at(slot, 0u));
+    let fields = subtract_down(Fields(up, up, up, up, up, up, up, up), word, slot, 0u, NONE);
+#endif
+    let old = {{ "0u" if update == "heat_bath" else "load_slot(word, slot)" }};
+    let row = 8u * pattern_of(word);
+    var flips = 0u;
+#for block in range(8) | reverse
+    {
+        let chance = vec4f(philox(vec4u(step, word * job.slots + slot, 0u, {{ block }}u), key));
+        let signs = decide(old, {{ block }}u, rates[row + {{ block }}u] * fields[{{ block }}], chance);
+#for part in "wzyx"
+        flips = (flips << 1u) | (signs.{{ part }} >> 31u);
+#endfor
+    }
+#endfor
+    store_slot(word, slot, old ^ flips);
+}

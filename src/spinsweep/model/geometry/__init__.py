@@ -1,0 +1,1 @@
+"""Where the spins are: lattices, graphs and their colourings."""

@@ -1,0 +1,42 @@
+"""The list of bonds that lattices and graphs share."""
+
+import hashlib
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Sites = NDArray[np.int32]
+Integers = NDArray[np.int64]
+
+
+@dataclass(frozen=True, eq=False)
+class Bonds:
+    """Each bond once. A double bond is listed twice, and no bond joins a site to itself."""
+
+    first: Sites
+    second: Sites
+    weight: Floats  # multiplies the shell's coupling
+    shell: NDArray[np.int8]  # from 0
+
+    @classmethod
+    def in_one_shell(cls, first: ArrayLike, second: ArrayLike, weight: ArrayLike) -> "Bonds":
+        weights = np.asarray(weight, np.float64)
+        return cls(np.asarray(first, np.int32), np.asarray(second, np.int32), weights, np.zeros(len(weights), np.int8))
+
+    def __len__(self) -> int:
+        return len(self.first)
+
+    def degrees(self, sites: int) -> Integers:
+        return np.bincount(self.first, minlength=sites) + np.bincount(self.second, minlength=sites)
+
+
+def content_hash(*parts: ArrayLike) -> str:
+    """A hash of arrays of numbers that is the same on every machine."""
+    digest = hashlib.sha256()
+    for part in parts:
+        values = np.asarray(part, np.float64) + 0.0  # turns -0.0 into 0.0
+        digest.update(repr(values.shape).encode())
+        digest.update(values.astype("<f8", copy=False).tobytes())
+    return digest.hexdigest()

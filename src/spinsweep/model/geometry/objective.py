@@ -1,0 +1,45 @@
+"""An objective as its source states it, and its translation into a graph."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spinsweep.errors import InputError
+from spinsweep.model.geometry.bonds import Bonds, Floats, Integers
+from spinsweep.model.geometry.graph import Graph
+
+SIGNS = {"minus": "H = -Σ w s s - Σ h s", "plus": "H = +Σ w s s + Σ h s"}
+MAX_WEIGHT = 1e30  # sums must stay finite in float32
+
+
+@dataclass(frozen=True)
+class Objective:
+    """±(offset + Σ weight v[first] v[second]), where first = second is the linear term weight v[first]."""
+
+    sites: int
+    first: Integers
+    second: Integers
+    weight: Floats
+    offset: float = 0.0
+    binary: bool = False  # v = (1 + s)/2 rather than s
+
+    def graph(self, sign: str, labels: NDArray[Any] | None = None) -> Graph:
+        """Bonds are sorted, so that the order of a file's lines changes nothing."""
+        if sign not in SIGNS:
+            raise InputError(f"graph.sign: {sign!r}; choose minus ({SIGNS['minus']}) or plus ({SIGNS['plus']})")
+        low, high = np.minimum(self.first, self.second), np.maximum(self.first, self.second)
+        order = np.lexsort((self.weight, low * self.sites + high))
+        low, high, weight = low[order], high[order], self.weight[order] * (1.0 if sign == "minus" else -1.0)
+        linear = low == high
+        fields = np.bincount(low[linear], weight[linear], self.sites).astype(np.float64, copy=False)
+        low, high, weight = low[~linear], high[~linear], weight[~linear]
+        offset = self.offset if sign == "plus" else 0.0 - self.offset
+        if self.binary:
+            # x y = (1 + s + t + s t)/4
+            weight = weight / 4
+            offset -= float(np.cumsum(np.concatenate([fields / 2, weight]))[-1])  # in a fixed order on any machine
+            fields = fields / 2 + np.bincount(low, weight, self.sites) + np.bincount(high, weight, self.sites)
+        bonds = Bonds.in_one_shell(low, high, weight)
+        return Graph(self.sites, bonds, fields if fields.any() else None, offset, labels)

@@ -1,0 +1,109 @@
+"""The steps that turn a study into an archive, as plain functions, and their order."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from spinsweep.analysis.data import Floats, PointData
+from spinsweep.analysis.summary import summarise
+from spinsweep.archive import parts, writing
+from spinsweep.archive.table import gather_warnings
+from spinsweep.archive.workspace import Workspace, hold_workspace
+from spinsweep.model.geometry.graph import Graph
+from spinsweep.running.comparing import compare_sizes, is_glass
+from spinsweep.running.executor import Run
+from spinsweep.running.options import Observer, Options
+from spinsweep.running.preflight import check_extension, holds_study, is_up_to_date, output_path
+from spinsweep.sampling.measurement.pooling import pool, pool_spectra, target_missed
+from spinsweep.study import Study
+from spinsweep.study.plan import Job, Plan, make_plan
+from spinsweep.study.points import Point
+
+
+def build(study: Study) -> Plan:
+    """Builds each point's model, and cuts its chains into jobs."""
+    return make_plan(study)
+
+
+def sweep(job: Job, run: Run) -> Path:
+    """Carries one job from its checkpoint, if any, to its end, on the device that the run owns."""
+    return run.sweep(job)
+
+
+def reduce(jobs: Sequence[Job], workspace: Workspace) -> Path:
+    """Pools one point's jobs, and estimates its observables."""
+    point, records = jobs[0].point, [workspace.record(job) for job in jobs]
+    data = pool(jobs, records)
+    summary = summarise(data)
+    values, warnings = summary.values | _max_cut(point, data), [*point.warnings, *summary.warnings]
+    if any(map(target_missed, jobs, records)):
+        warnings.append(
+            f"sampling.target_error was not reached within the cap of {point.sampling.sweeps} sweeps; "
+            "raise sampling.sweeps and carry on with --extend"
+        )
+    summary = replace(summary, values=values, warnings=warnings)
+    return parts.write_reduced(workspace.reduced(point), point, data, summary, glass=is_glass(point))
+
+
+def _max_cut(point: Point, data: PointData) -> dict[str, Floats]:
+    """(Σw - H/J)/2, wherever H is still the Max-Cut problem's own, times J."""
+    model, coupling = point.model, point.model.coupling[0]
+    weight = model.geometry.total_weight if isinstance(model.geometry, Graph) else None
+    if weight is None or model.kind != "ising" or model.field or point.disorder or coupling <= 0:
+        return {}
+    return {"max_cut": (weight - (data.min_energy - model.offset) / coupling) / 2}
+
+
+def fourier(jobs: Sequence[Job], workspace: Workspace) -> Path:
+    """Pools the spectra of one point's jobs, from which S(k) and G(r) follow."""
+    spectra = pool_spectra(jobs, [workspace.record(job) for job in jobs])
+    return parts.write_spectra(workspace.spectra(jobs[0].point), spectra)
+
+
+def archive(plan: Plan, workspace: Workspace) -> Path:
+    """Compares the sizes, and merges the jobs' and the points' files into the archive."""
+    critical, notes = compare_sizes(plan.points, lambda point: parts.read_measurements(workspace.reduced(point)))
+    return writing.write_archive(plan, workspace, critical, notes)
+
+
+@dataclass(frozen=True)
+class Steps:
+    """The plain steps by default; the flow passes its tasks."""
+
+    build: Callable[[Study], Plan] = build
+    sweep: Callable[[Job, Run], Path] = sweep
+    reduce: Callable[[Sequence[Job], Workspace], Path] = reduce
+    fourier: Callable[[Sequence[Job], Workspace], Path] = fourier
+    archive: Callable[[Plan, Workspace], Path] = archive
+    # Sweeps the unfinished jobs on other hosts, in place of `sweep`; then no device is taken here.
+    sweep_elsewhere: Callable[[Sequence[Job], Run], None] | None = None
+
+
+def run_steps(study: Study, options: Options, steps: Steps | None = None, observer: Observer | None = None) -> Path:
+    """Runs or resumes a study, and returns its archive's path."""
+    steps, observer = steps or Steps(), observer or Observer()
+    output = output_path(study, options)
+    if is_up_to_date(study, options, observer):
+        return output
+    check_extension(study, options)
+    with hold_workspace(output, study.identity) as workspace:
+        holds_study(output, study, options)  # refuses what another writer has put there since the first look
+        plan = steps.build(study)
+        if graph := study.load_graph():
+            observer.note(graph.description)
+        for warning in gather_warnings((point.label, point.scan, point.warnings) for point in plan.points):
+            observer.warn(warning)
+        run = Run(plan, options, workspace, observer)
+        unfinished = run.resume()
+        if unfinished and steps.sweep_elsewhere:
+            steps.sweep_elsewhere(unfinished, run)
+        elif unfinished:
+            with run.own_device(unfinished):
+                for job in unfinished:
+                    steps.sweep(job, run)
+        for point in plan.points:
+            steps.reduce(plan.jobs_of(point), workspace)
+            steps.fourier(plan.jobs_of(point), workspace)
+        steps.archive(plan, workspace)
+        workspace.clear()
+    return output

@@ -1,0 +1,85 @@
+"""Runs an update rule over the colours: a dispatch for each, or many sweeps in workgroup memory."""
+
+from collections.abc import Mapping
+from itertools import pairwise
+
+import numpy as np
+
+from spinsweep.errors import InputError
+from spinsweep.gpu.buffers import Buffer, ceil_div
+from spinsweep.gpu.context import Context
+from spinsweep.gpu.philox import round_keys
+from spinsweep.sampling.device.state import GROUP, NONE, DeviceState, groups_for
+from spinsweep.sampling.numerics.random_streams import Key, RandomStream
+
+LOOP_LIMIT = 50_000  # llvmpipe silently ends an invocation's loops after about 65,535 iterations in all
+MAX_RESIDENT_SWEEPS = 256
+MANY_WORDS = 256  # from here a card has a resident workgroup for each of its units, and smaller ones do better
+
+
+def use_shared_memory(context: Context) -> bool:
+    """Whether the resident dispatcher pays. Barriers make it about five times slower than dispatches on llvmpipe."""
+    return context.is_hardware
+
+
+class SweepDispatcher:
+    """`rule` is a file of shaders/sampling/updates, which updates a quad or a slot in at most `loops` iterations."""
+
+    def __init__(
+        self,
+        device: DeviceState,
+        rule: str,
+        values: Mapping[str, object],
+        buffers: Mapping[str, Buffer | None],
+        *,
+        by_quads: bool,
+        loops: int,
+        stream: RandomStream = RandomStream.SWEEP,
+    ) -> None:
+        context, self.device, self.stream = device.context, device, stream
+        if loops > LOOP_LIMIT and not context.is_hardware:
+            raise InputError(
+                f"a site has {device.chains.model.geometry.max_degree:,} neighbours, more than {context.name} can "
+                "loop over; use a GPU, or --device numpy"
+            )
+        starts = [quad * (1 if by_quads else 4) for quad in device.layout.colour_quads]
+        self.colours = [(first, end - first) for first, end in pairwise(starts)]
+        values = {**values, "rule": f"sampling/updates/{rule}.wgsl", "by_quads": by_quads, "access": "read_write"}
+        self.round_keys = device.buffer(80)
+        self.key: Key | None = None
+        buffers = {**buffers, "round_keys": self.round_keys}
+
+        # The invocations for a word go over the largest colour in equal passes; a workgroup has `pack` words.
+        widest = max(units for _, units in self.colours)
+        most = min(256 if device.chains.words >= MANY_WORDS else 512, context.max_workgroup_size)
+        width = ceil_div(widest, ceil_div(widest, most))
+        pack = max(1, min(GROUP // width, device.chains.words // MANY_WORDS))
+        held = pack * starts[-1] * device.kind.format.planes
+        room = context.max_workgroup_bytes // (16 if by_quads else 4)
+        sweep_loops = sum(2 + ceil_div(units, width) * (loops + 1) for _, units in self.colours)
+        self.resident_sweeps = (
+            min(MAX_RESIDENT_SWEEPS, LOOP_LIMIT // sweep_loops) if held <= room and use_shared_memory(context) else 0
+        )
+        if self.resident_sweeps or not by_quads:  # these are short of registers
+            values["one_key"] = True
+        if self.resident_sweeps:
+            values |= {"width": width, "pack": pack, "held": held}
+            colour_starts = device.upload(np.array(starts, np.uint32))
+            self.kernel = device.bind("dispatch/resident", values, colour_starts=colour_starts, **buffers)
+            self.groups = ceil_div(device.chains.words, pack)
+        else:
+            self.kernel = device.bind("dispatch/by_colour", values, **buffers)
+
+    def sweep(self, first: int, count: int) -> None:
+        key, dispatch, first = self.device.chains.key(self.stream, first), self.device.stream.dispatch, first & NONE
+        if key != self.key:
+            self.key = key
+            self.device.write(self.round_keys, round_keys(key))
+        if self.resident_sweeps:
+            for step in range(first, first + count, self.resident_sweeps):
+                dispatch(self.kernel, self.groups, (*key, step, min(self.resident_sweeps, first + count - step)))
+            return
+        colours = [(groups_for(self.device.chains.words * units), start, units) for start, units in self.colours]
+        for step in range(first, first + count):
+            for groups, start, units in colours:
+                dispatch(self.kernel, groups, (*key, step, start, units, NONE // units))

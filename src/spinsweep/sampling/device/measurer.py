@@ -1,0 +1,144 @@
+"""Measurements and replica exchange on the device. host/measurer.py is their twin."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from spinsweep.arrays import Array, Integers
+from spinsweep.gpu.buffers import Buffer, ceil_div
+from spinsweep.gpu.kernels import Bound
+from spinsweep.gpu.reductions import Reduction
+from spinsweep.sampling.chains import Conditions
+from spinsweep.sampling.device.readers import Row
+from spinsweep.sampling.device.state import NONE, DeviceState, groups_for
+from spinsweep.sampling.measurement.accumulators import SERIES, AccumulatorLayout
+from spinsweep.sampling.measurement.spec import MeasurementSpec
+from spinsweep.sampling.numerics import tempering
+from spinsweep.sampling.numerics.random_streams import RandomStream
+
+QUADS_KEPT_AT_ONCE = 8
+SITES_PROBED_AT_ONCE = 32
+
+
+class DeviceMeasurer:
+    def __init__(self, device: DeviceState, spec: MeasurementSpec) -> None:
+        self.device, self.spec, self.chains = device, spec, device.chains
+        self.dispatch = device.stream.dispatch
+        self.accumulators = accumulators = AccumulatorLayout(spec, self.chains)
+        self.formats = accumulators.formats
+        measures = "order" in spec.groups
+        self.buffers = {
+            name: device.buffer(4 * math.prod(shape) * measures) for name, (shape, _) in self.formats.items()
+        }
+        self.latest = device.buffer(4 * self.chains.count)
+        self.rates = device.buffer(8 * self.chains.temperatures)
+        self.masks = device.buffer(4 * self.chains.words)
+
+        readers = device.kind.device_readers(device, spec)
+        rows = [row for reader in readers for row in reader.rows]
+        sums, first, self.readers = device.buffer(8 * len(rows) * self.chains.count), 0, []
+        for reader in readers:
+            lanes = len(reader.rows) * self.chains.count
+            reduction = Reduction(device.context, "sum", np.int32, lanes, reader.chunks, reader.partials, sums, first)
+            self.readers.append((reader, reduction, any(row.energy_factor for row in reader.rows)))
+            first += lanes
+        table = _table(spec, rows)
+        self.accumulate = device.bind(
+            "measure/accumulate",
+            {"groups": tuple(spec.groups), "moments": spec.moments, "terms": len(table) - len(spec.groups)},
+            table=device.upload(table),
+            sums=sums,
+            energies=self.latest,
+            masks=self.masks,
+            **self.buffers,
+        )
+        self.chain_groups, self.series_chains = groups_for(self.chains.count), accumulators.series_chains
+        self.keep_parts = ceil_div(device.kind.format.planes * device.layout.quads, QUADS_KEPT_AT_ONCE)
+
+    def configure(self, conditions: Conditions) -> None:
+        self.device.write(self.rates, tempering.exchange_rates(conditions.betas, self.spec.energy_unit))
+
+    def measure(self, index: int, trace_slot: int | None) -> None:
+        self._read(energy_only=False)
+        slots = (index % SERIES, self.series_chains, NONE if trace_slot is None else trace_slot)
+        self.dispatch(self.accumulate, self.chain_groups, (0, *slots))
+        self.dispatch(self._keep, groups_for(self.chains.words * self.keep_parts), (self.keep_parts,))
+
+    def read_energies(self) -> None:
+        self._read(energy_only=True)
+        self.dispatch(self.accumulate, self.chain_groups, (1,))
+
+    def _read(self, energy_only: bool) -> None:
+        for reader, reduction, has_energy in self.readers:
+            if has_energy or not energy_only:
+                reader.encode(energy_only)
+                reduction.encode(self.device.stream)
+
+    def energies(self) -> Integers:
+        return self.device.read(self.latest, np.int32, (self.chains.count,)).astype(np.int64)
+
+    def exchange(self, sweep: int, parity: int, counted: bool) -> None:
+        decide, swap = self._exchange
+        self.dispatch(
+            decide, self.chain_groups, (*self.chains.key(RandomStream.SWAP, sweep), sweep & NONE, parity, counted)
+        )
+        self.dispatch(swap, groups_for(self.device.state_bytes // 16))
+
+    def mark(self, bin_index: int) -> None:
+        _, groups, temperatures, moments, _ = self.formats["marks"][0]
+        params = (bin_index, groups, moments, self.accumulators.group_ladders)
+        self.dispatch(self._mark, groups * temperatures * moments, params)
+
+    def remember(self) -> None:
+        self.device.stream.copy(self.device.spins, self.device.scratch, self.device.state_bytes)
+
+    def count_changes(self) -> None:
+        parts = ceil_div(self.accumulators.probed_sites, SITES_PROBED_AT_ONCE)
+        invocations = self.chains.words * self.chains.lanes * parts
+        self.dispatch(self._changes, groups_for(invocations), (self.accumulators.probe_stride, parts))
+
+    def read(self, accumulator: str) -> Array:
+        shape, dtype = self.formats[accumulator]
+        return self.device.read(self.buffers[accumulator], dtype, shape)
+
+    def write(self, accumulator: str, values: Array) -> None:
+        self.device.write(self.buffers[accumulator], values.astype(self.formats[accumulator][1], copy=False))
+
+    def lowest_states(self, chains: Integers) -> Array:
+        return self.device.export(self._kept, chains)
+
+    def set_lowest_states(self, chains: Integers, states: Array) -> None:
+        self.device.load(self._kept, states, chains)
+
+    @cached_property
+    def _kept(self) -> Buffer:
+        return self.device.buffer(self.device.state_bytes)
+
+    @cached_property
+    def _keep(self) -> Bound:
+        return self.device.bind("measure/keep", masks=self.masks, kept=self._kept)
+
+    @cached_property
+    def _mark(self) -> Bound:
+        return self.device.bind("measure/mark", **self.buffers)
+
+    @cached_property
+    def _changes(self) -> Bound:
+        return self.device.bind("measure/changes", before=self.device.scratch, **self.buffers)
+
+    @cached_property
+    def _exchange(self) -> tuple[Bound, Bound]:
+        buffers = {"energies": self.latest, "rates": self.rates, "masks": self.masks, **self.buffers}
+        decide = self.device.bind("state/tempering", {"log_bits": tempering.LOG_BITS}, **buffers)
+        return decide, self.device.bind("state/swap", masks=self.masks)
+
+
+def _table(spec: MeasurementSpec, rows: list[Row]) -> Array:
+    """`table` of accumulate.wgsl. A group's rows lie together."""
+    table = [(0, 0, spec.groups["energy"].bits - 1, 0)]
+    for name, group in list(spec.groups.items())[1:]:
+        mine = [k for k, row in enumerate(rows) if row.group == name]
+        table.append((mine[0], len(mine), group.bits - rows[mine[0]].bits, 0))
+    table += [(k, row.energy_factor, 0, 0) for k, row in enumerate(rows) if row.energy_factor]
+    return np.array(table, np.int32)

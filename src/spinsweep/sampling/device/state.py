@@ -1,0 +1,155 @@
+"""A block of chains on a device: their spins, the stream that works on them, and the tables that kernels share."""
+
+import math
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from spinsweep.arrays import Array, Integers
+from spinsweep.gpu.buffers import Buffer, ceil_div
+from spinsweep.gpu.context import Context
+from spinsweep.gpu.kernels import Bound
+from spinsweep.sampling.kinds.base import Kind
+from spinsweep.sampling.measurement.spec import WEIGHT_BITS
+
+if TYPE_CHECKING:
+    from spinsweep.sampling.device.packed_neighbours import PackedNeighbours
+
+GROUP = 128  # as in job.wgsl
+NONE = 0xFFFFFFFF
+
+
+def groups_for(invocations: int) -> int:
+    return ceil_div(invocations, GROUP)
+
+
+class DeviceState:
+    """Every buffer made through it is freed by `close`."""
+
+    def __init__(self, kind: Kind, context: Context) -> None:
+        self.kind, self.context, self.chains = kind, context, kind.chains
+        chains, layout, model = kind.chains, kind.chains.layout, kind.model
+        self.layout = layout
+        self.stream = context.stream()
+        self._buffers: list[Buffer] = []
+        self.state_bytes = 4 * chains.words * kind.format.planes * layout.slots
+        self.spins = self.buffer(self.state_bytes)
+        # Temperatures repeat over the lanes after this many words.
+        self.patterns = min(chains.words, chains.temperatures // math.gcd(chains.temperatures, chains.lanes))
+        sizes = [model.sites, layout.slots, layout.quads, model.geometry.bond_count & NONE, chains.words, chains.count]
+        sizes += [chains.temperatures, chains.replicas, len(chains.samples), chains.samples.start, layout.colours]
+        self.job = self.upload(np.array([*sizes, self.patterns, NONE // self.patterns], np.uint32))
+        self.values = {
+            "kind": model.kind,
+            "update": chains.update,
+            "lanes": chains.lanes,
+            "planes": kind.format.planes,
+            "spin_bits": kind.format.bits,
+            "components": kind.format.components,
+            "folded": chains.folded,
+            "torus": layout.torus,
+            "slots": layout.slots if layout.torus else None,
+            "disordered": chains.disorder is not None,
+            "vacancies": chains.has_vacancies,
+            "weight_bits": WEIGHT_BITS,
+            **kind.shader_values(),
+        }
+
+    def buffer(self, nbytes: int) -> Buffer:
+        self._buffers.append(self.context.buffer(nbytes))
+        return self._buffers[-1]
+
+    def upload(self, array: Array) -> Buffer:
+        self._buffers.append(self.context.upload(array))
+        return self._buffers[-1]
+
+    def write(self, buffer: Buffer, array: Array) -> None:
+        """In order with the work recorded so far."""
+        self.stream.submit()
+        buffer.write(array)
+
+    def read(self, buffer: Buffer, dtype: type, shape: tuple[int, ...]) -> Array:
+        self.stream.submit()
+        return buffer.read(dtype, math.prod(shape)).reshape(shape)
+
+    def bind(self, path: str, values: Mapping[str, object] | None = None, /, **buffers: Buffer | None) -> Bound:
+        """A kernel of shaders/sampling, with the shared tables that it declares, unless `buffers` has its own."""
+        kernel = self.context.kernel(f"sampling/{path}.wgsl", **{**self.values, **(values or {})})
+        shared = {"job", "spins", "places", "occupancy", "bond_ends"}.intersection(kernel.names) - set(buffers)
+        return kernel.bind(**{name: getattr(self, name) for name in shared}, **buffers)
+
+    @cached_property
+    def pattern_temperatures(self) -> Integers:
+        """(pattern, bit or lane)"""
+        chains = self.chains
+        t = np.arange(self.patterns * chains.lanes).reshape(self.patterns, -1) % chains.temperatures
+        return np.repeat(t, 32, axis=1) if chains.folded else t
+
+    @cached_property
+    def scratch(self) -> Buffer:
+        """Room for a copy of the spins, in either form, that nothing keeps for long."""
+        return self.buffer(max(self.state_bytes, 4 * self.chains.count * self._row_words))
+
+    @cached_property
+    def places(self) -> Buffer:
+        return self.upload(np.concatenate([self.layout.slot_of_site, self.layout.site_of_slot]).astype(np.uint32))
+
+    @cached_property
+    def occupancy(self) -> Buffer:
+        return self.upload(self.by_slot(self.chains.terms.occupied))
+
+    @cached_property
+    def bond_ends(self) -> Buffer:
+        bonds = self.chains.model.geometry.bonds
+        return self.upload(self.layout.slot_of_site[np.stack([bonds.first, bonds.second], axis=1)].astype(np.uint32))
+
+    @cached_property
+    def neighbours(self) -> "PackedNeighbours | None":
+        """For two-state spins in multi-spin coding."""
+        from spinsweep.sampling.device.packed_neighbours import PackedNeighbours
+        from spinsweep.sampling.numerics.field_classes import find_field_classes
+
+        field_classes = find_field_classes(self.chains)
+        return PackedNeighbours(self, field_classes) if field_classes else None
+
+    def by_slot(self, values: Array) -> Array:
+        """From (..., site) to (..., slot) in float32, with zeros in the padding."""
+        result = np.zeros((*values.shape[:-1], self.layout.slots), np.float32)
+        result[..., self.layout.slot_of_site] = values
+        return result
+
+    @property
+    def _row_words(self) -> int:
+        return ceil_div(self.chains.model.sites * self.kind.format.bits, 32) * self.kind.format.planes
+
+    def export(self, spins: Buffer, chains: Integers) -> Array:
+        """Some chains' states, in the stored form."""
+        words, sites, form = self._row_words, self.chains.model.sites, self.kind.format
+        chosen = self.context.upload(chains.astype(np.uint32))
+        kernel = self.bind("state/export", spins=spins, chosen=chosen, rows=self.scratch)
+        self.stream.dispatch(kernel, groups_for(len(chains) * words), (len(chains), words))
+        rows = self.read(self.scratch, np.uint32, (len(chains), words))
+        chosen.free()
+        if form.bits == 32:
+            return rows.view(np.float32).reshape(len(chains), sites, form.planes)
+        return np.ascontiguousarray(
+            rows.view(np.uint8 if form.bits == 1 else np.int8)[:, : ceil_div(sites * form.bits, 8)]
+        )
+
+    def load(self, spins: Buffer, state: Array, chains: Integers | None = None) -> None:
+        """The reverse of `export`, by default for all chains; the others become zero."""
+        rows = state.reshape(len(state), -1).view(np.uint8)
+        self.write(self.scratch, np.pad(rows, ((0, 0), (0, -rows.shape[1] % 4))) if rows.shape[1] % 4 else rows)
+        table = np.full(self.chains.words * self.chains.lanes, NONE, np.uint32)
+        table[np.arange(len(state)) if chains is None else chains] = np.arange(len(state))
+        row_of = self.context.upload(table)
+        kernel = self.bind("state/import", spins=spins, row_of=row_of, rows=self.scratch)
+        self.stream.dispatch(kernel, groups_for(self.state_bytes // 4), (self._row_words,))
+        self.stream.submit()
+        row_of.free()
+
+    def close(self) -> None:
+        while self._buffers:
+            self._buffers.pop().free()

@@ -1,0 +1,81 @@
+"""Sweeps of two-state spins on the device, 32 chains to a word. host/two_state.py is their twin."""
+
+import math
+
+import numpy as np
+
+from spinsweep.sampling.chains import Conditions
+from spinsweep.sampling.device.dispatcher import SweepDispatcher
+from spinsweep.sampling.device.packed_neighbours import PackedNeighbours
+from spinsweep.sampling.device.sparse_neighbours import SparseNeighbours
+from spinsweep.sampling.device.state import DeviceState
+from spinsweep.sampling.updates import LOCAL_UPDATES, metropolis
+
+MOST_UNIFORM_ROWS = 128  # of 128 bytes each: the 16 KiB that every adapter binds as a uniform buffer
+TIE_LOOPS = 8  # generous: half a lane of a quad's 128 is tied on average, and an adapter runs several quads in step
+
+
+class MultiSpinSweeper:
+    def __init__(self, device: DeviceState, neighbours: PackedNeighbours) -> None:
+        self.device, self.neighbours, self.field_classes = device, neighbours, neighbours.field_classes
+        self.with_own_spin = device.chains.update == "metropolis"
+        self.classes = self.field_classes.count * (2 if self.with_own_spin else 1)
+        self.top_planes = device.buffer(4 * 8 * device.patterns * self.classes)
+        self.low_bits = device.buffer(4 * 32 * device.patterns * self.classes)
+        self.dispatchers: dict[bool, SweepDispatcher] = {}
+
+    def configure(self, conditions: Conditions) -> None:
+        device = self.device
+        table = self.field_classes.thresholds(conditions, LOCAL_UPDATES[device.chains.update].chance_down)
+        by_lane = table[device.pattern_temperatures].transpose(0, 2, 1)  # (pattern, class, lane)
+        bits = (by_lane[:, :, None, :] >> np.arange(32, 40)[:, None]) & 1
+        device.write(self.top_planes, np.packbits(bits.astype(bool), axis=-1, bitorder="little"))
+        device.write(self.low_bits, by_lane.astype(np.uint32))
+        symmetric = self.field_classes.is_symmetric(conditions)
+        if symmetric not in self.dispatchers:
+            self.dispatchers[symmetric] = self._dispatcher(symmetric)
+        self.dispatcher = self.dispatchers[symmetric]
+
+    def _dispatcher(self, symmetric: bool) -> SweepDispatcher:
+        digits = [
+            (place, shell.digits)
+            for place, shell in zip(self.field_classes.places, self.field_classes.shells, strict=True)
+        ]
+        digits += [(self.field_classes.count, 2)] * self.with_own_spin
+        rows = self.device.patterns * self.classes
+        values = self.neighbours.values | {
+            "classes": self.classes,
+            "class_bits": tuple((place, base, bit) for place, base in digits for bit in range((base - 1).bit_length())),
+            "with_own_spin": self.with_own_spin,
+            "symmetric": symmetric,
+            "uniform_rows": rows if rows <= MOST_UNIFORM_ROWS and not self.device.context.is_hardware else 0,
+            "one_pattern": self.device.patterns == 1,
+        }
+        buffers = self.neighbours.buffers | {"top_planes": self.top_planes, "low_bits": self.low_bits}
+        return SweepDispatcher(
+            self.device, "multi_spin", values, buffers, by_quads=True, loops=self.classes + TIE_LOOPS
+        )
+
+    def sweep(self, first: int, count: int) -> None:
+        self.dispatcher.sweep(first, count)
+
+
+class Float32Sweeper:
+    def __init__(self, device: DeviceState) -> None:
+        self.device, chains = device, device.chains
+        self.neighbours = SparseNeighbours(device, with_couplings=True)
+        self.rates = device.buffer(4 * 32 * device.patterns)
+        samples_in_word = min(len(chains.samples), 2 + 30 // (chains.replicas * chains.temperatures))
+        self.sweep = SweepDispatcher(
+            device,
+            "two_state",
+            {"damping": metropolis.DAMPING},
+            self.neighbours.buffers | {"rates": self.rates},
+            by_quads=False,
+            loops=samples_in_word * (chains.model.geometry.max_degree + 2),
+        ).sweep
+
+    def configure(self, conditions: Conditions) -> None:
+        self.neighbours.set_field(conditions.field)
+        rates = np.minimum(2 * conditions.betas / math.log(2), 1e30)
+        self.device.write(self.rates, rates[self.device.pattern_temperatures].astype(np.float32))

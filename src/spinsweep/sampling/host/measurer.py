@@ -1,0 +1,114 @@
+"""Measurements and replica exchange in NumPy."""
+
+import numpy as np
+
+from spinsweep.arrays import Array, Integers
+from spinsweep.gpu.philox import philox
+from spinsweep.sampling.chains import Conditions
+from spinsweep.sampling.host.readings import Readings
+from spinsweep.sampling.kinds.base import Kind
+from spinsweep.sampling.measurement.accumulators import (
+    CHANGED,
+    DOWN,
+    HEADING,
+    SERIES,
+    SWAPS,
+    TRIPS,
+    UP,
+    AccumulatorLayout,
+)
+from spinsweep.sampling.measurement.spec import MeasurementSpec
+from spinsweep.sampling.numerics import int128, tempering
+from spinsweep.sampling.numerics.random_streams import RandomStream
+
+
+class HostMeasurer:
+    def __init__(self, kind: Kind, spec: MeasurementSpec, spins: Array) -> None:
+        self.kind, self.spec, self.spins, self.chains = kind, spec, spins, kind.chains
+        self.accumulators = AccumulatorLayout(spec, self.chains)
+        self.readings = Readings(kind, spec)
+        self.arrays: dict[str, Array] = {name: np.zeros(*form) for name, form in self.accumulators.formats.items()}
+        self.lowest = spins.copy()
+
+    def configure(self, conditions: Conditions) -> None:
+        self.rates = tempering.exchange_rates(conditions.betas, self.spec.energy_unit)
+
+    def measure(self, index: int, trace_slot: int | None) -> None:
+        readings, arrays = self.readings.all(self.spins), self.arrays
+        squares = {name: (values * values).sum(axis=0) for name, values in readings.items()}
+        forms = {
+            "sum": lambda group: int128.limbs_of(readings[group][0]),
+            "root": lambda group: int128.limbs_of(_root(squares[group])),
+            "square": lambda group: int128.limbs_of(squares[group]),
+            "fourth": lambda group: int128.limbs_of_square(squares[group]),
+        }
+        moments = np.array([forms[moment.form](moment.group) for moment in self.spec.moments])
+        arrays["totals"] = int128.carried(moments + arrays["totals"])
+
+        self.latest: Integers = readings["energy"][0]
+        overlap = np.zeros_like(self.latest)
+        if "overlap" in readings:
+            overlap = readings["overlap"][0] if self.accumulators.signed_overlap else _root(squares["overlap"])
+        values = np.stack([self.latest, _root(squares["order"]), overlap], axis=-1)
+        arrays["series"][index % SERIES] = values[: self.accumulators.series_chains, :2]
+        if trace_slot is not None:
+            arrays["trace"][trace_slot] = values
+        lower = self.latest < arrays["lowest"]
+        arrays["lowest"][lower] = self.latest[lower]
+        self.lowest[:, lower] = self.spins[:, lower]
+
+    def read_energies(self) -> None:
+        self.latest = self.readings.energy(self.spins)
+
+    def energies(self) -> Integers:
+        return self.latest
+
+    def exchange(self, sweep: int, parity: int, counted: bool) -> None:
+        chains, counters = self.chains, self.arrays["counters"]
+        t, last = chains.temperature_of, chains.temperatures - 1
+        offered = np.flatnonzero((t % 2 == parity) & (t < last))
+        random = philox(offered, 0, sweep & 0xFFFFFFFF, 0, chains.key(RandomStream.SWAP, sweep))[:, 0]
+        cold = offered[
+            tempering.accepts(self.latest[offered], self.latest[offered + 1], self.rates[t[offered]], random)
+        ]
+        pairs, swapped = np.concatenate([cold, cold + 1]), np.concatenate([cold + 1, cold])
+        self.spins[:, pairs] = self.spins[:, swapped]
+        heading = counters[HEADING]
+        heading[pairs] = heading[swapped]
+        coldest, hottest = offered[t[offered] == 0], offered[t[offered] + 1 == last] + 1
+        if counted:
+            counters[SWAPS, cold] += 1
+            counters[TRIPS, coldest] += heading[coldest] == DOWN
+        heading[coldest] = UP
+        heading[hottest[heading[hottest] == UP]] = DOWN
+
+    def mark(self, bin_index: int) -> None:
+        self.arrays["marks"][bin_index] = self.accumulators.pooled(self.arrays["totals"])
+
+    def remember(self) -> None:
+        self.before = self.spins[:: self.accumulators.probe_stride].copy()
+
+    def count_changes(self) -> None:
+        changed = self.before != self.spins[:: self.accumulators.probe_stride]
+        changed = changed.reshape(*changed.shape[:2], -1).any(axis=-1)
+        changed &= self.readings.occupied[:: self.accumulators.probe_stride]
+        self.arrays["counters"][CHANGED] += changed.sum(axis=0, dtype=np.uint32)
+
+    def read(self, accumulator: str) -> Array:
+        return self.arrays[accumulator].copy()
+
+    def write(self, accumulator: str, values: Array) -> None:
+        self.arrays[accumulator][: len(values)] = values
+
+    def lowest_states(self, chains: Integers) -> Array:
+        return self.kind.to_state(self.lowest[:, chains].swapaxes(0, 1))
+
+    def set_lowest_states(self, chains: Integers, states: Array) -> None:
+        self.lowest[:, chains] = self.kind.from_state(states).swapaxes(0, 1)
+
+
+def _root(squares: Integers) -> Integers:
+    """floor(sqrt), exactly."""
+    root = np.sqrt(squares).astype(np.int64)
+    root -= root * root > squares
+    return np.asarray(root + ((root + 1) ** 2 <= squares))

@@ -1,0 +1,1 @@
+"""What is measured, how it is summed, and how the sums of jobs are pooled."""

@@ -1,0 +1,96 @@
+"""The arrays in which an engine gathers measurements. Both engines hold the same ones, bit for bit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from spinsweep.arrays import Words
+from spinsweep.model.spins import spin_format
+from spinsweep.sampling.chains import Chains
+from spinsweep.sampling.measurement.spec import MeasurementSpec
+from spinsweep.sampling.numerics import int128
+
+BINS = 64
+GROUPS = 16
+SERIES = 1024
+TRACE_ENTRIES = 1 << 20
+PROBED_SITES = 4096
+NO_ENERGY = np.iinfo(np.int32).max
+
+ENERGY, ORDER, OVERLAP = range(3)  # in `trace`
+CHANGED, SWAPS, TRIPS, HEADING = range(4)  # in `counters`
+UP, DOWN = 1, 2  # headings: last at the coldest end; at the hottest since then
+
+
+@dataclass(frozen=True)
+class AccumulatorLayout:
+    """
+    totals    (moment, chain) wide sums since they were last cleared
+    marks     (bin, group, temperature, moment) `totals` pooled over each group at the end of a bin
+    series    (measurement % SERIES, chain, 2) energy and order of the first chains
+    trace     (slot, chain, 3) a thinned stream for the histograms
+    lowest    (chain) the lowest energy reading
+    counters  (4, chain)
+    """
+
+    spec: MeasurementSpec
+    chains: Chains
+
+    @property
+    def group_ladders(self) -> int:
+        """Ladders in a group, except perhaps the last; with disorder, groups are of whole samples."""
+        chains = self.chains
+        if chains.disorder:
+            return chains.replicas * -(-len(chains.samples) // GROUPS)
+        return -(-chains.replicas // GROUPS)
+
+    @property
+    def groups(self) -> int:
+        return -(-self.chains.ladders // self.group_ladders)
+
+    @property
+    def series_chains(self) -> int:
+        chains = self.chains
+        return chains.temperatures * max(1, min(8, chains.ladders, 256 // chains.temperatures))
+
+    @property
+    def trace_slots(self) -> int:
+        return max(1, min(TRACE_ENTRIES // self.chains.count, 1 << 15))
+
+    @property
+    def probe_stride(self) -> int:
+        """Acceptance is counted on every so many sites. The stride is odd, so that it meets both colours."""
+        return self.spec.model.sites // PROBED_SITES | 1
+
+    @property
+    def probed_sites(self) -> int:
+        return -(-self.spec.model.sites // self.probe_stride)
+
+    @property
+    def probed_spins(self) -> float:
+        """At one temperature, on average: empty sites do not count."""
+        disorder = self.chains.disorder
+        return max(1.0, self.probed_sites * self.chains.ladders * (1 - (disorder.vacancies if disorder else 0)))
+
+    @property
+    def signed_overlap(self) -> bool:
+        return spin_format(self.spec.model).components == 1
+
+    @property
+    def formats(self) -> dict[str, tuple[tuple[int, ...], type]]:
+        chains, moments = self.chains, len(self.spec.moments)
+        return {
+            "totals": ((moments, chains.count, 4), np.uint32),
+            "marks": ((BINS, self.groups, chains.temperatures, moments, 4), np.uint32),
+            "series": ((SERIES, self.series_chains, 2), np.int32),
+            "trace": ((self.trace_slots, chains.count, 3), np.int32),
+            "lowest": ((chains.count,), np.int32),
+            "counters": ((4, chains.count), np.uint32),
+        }
+
+    def pooled(self, totals: Words) -> Words:
+        """From the form of `totals` to that of one of the `marks`."""
+        chains = self.chains
+        by_ladder = totals.reshape(len(totals), chains.ladders, chains.temperatures, 4)
+        sums = np.add.reduceat(by_ladder, np.arange(0, chains.ladders, self.group_ladders), axis=1, dtype=np.int64)
+        return int128.carried(sums.transpose(1, 2, 0, 3))

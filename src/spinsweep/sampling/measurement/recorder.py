@@ -1,0 +1,132 @@
+"""Keeps a job's measurements in its record: it tells a measurer where each goes, and collects them now and then."""
+
+import numpy as np
+
+from spinsweep.arrays import Integers
+from spinsweep.sampling.engine import Measurer
+from spinsweep.sampling.measurement.accumulators import (
+    BINS,
+    CHANGED,
+    ENERGY,
+    HEADING,
+    ORDER,
+    OVERLAP,
+    SWAPS,
+    TRIPS,
+    AccumulatorLayout,
+)
+from spinsweep.sampling.measurement.histograms import BLOCKS, OVERLAP_CELLS, EnergyHistograms, count_overlaps
+from spinsweep.sampling.numerics import int128
+from spinsweep.sampling.record import Record
+
+# A traced reading costs the host about what this many updates cost a fast card, times 25.
+UPDATES_FOR_A_TRACE = 3_000_000
+
+
+class MeasurementRecorder:
+    """The measurer's sums start from zero after each `collect`; the record has all that came before."""
+
+    def __init__(self, measurer: Measurer, accumulators: AccumulatorLayout, record: Record, measured: int) -> None:
+        self.measurer, self.accumulators, self.record = measurer, accumulators, record
+        self.spec, self.chains = accumulators.spec, accumulators.chains
+        self.measured = self.collected = measured
+        if "marks" not in record:
+            record |= self._empty()
+        self.trace_times: list[int] = record["trace_times"].tolist()
+        measurer.write("series", record["series"])
+        measurer.write("trace", record["trace"])
+        self._reset_counters()
+
+    def _empty(self) -> Record:
+        chains, formats = self.chains, self.accumulators.formats
+        record: Record = {name: np.zeros(*formats[name]) for name in ("marks", "series")}
+        record |= {name: np.zeros(chains.temperatures, np.int64) for name in ("changed", "swaps")}
+        record |= {"bin_length": np.array(1), "trips": np.array(0), "heading": np.zeros(chains.count, np.uint8)}
+        record |= {"trace": np.zeros((0, chains.count, 3), np.int32), "trace_times": np.zeros(0, np.int64)}
+        if chains.disorder:
+            record["chain_totals"] = np.zeros(*formats["totals"])
+        if self.spec.overlap_waves:
+            record["overlap_histogram"] = np.zeros((chains.temperatures, OVERLAP_CELLS), np.int64)
+        if chains.samples == range(1):  # histograms of different samples cannot be pooled
+            record |= {f"histogram_{k}": v for k, v in vars(EnergyHistograms.empty(chains.temperatures)).items()}
+        return record
+
+    def aim_at(self, measurements: int, measure_every: int) -> None:
+        """Merges bins so that this many measurements fit, and thins the trace to what the host can keep up with."""
+        self.goal, self.trace_slots = measurements, self.accumulators.trace_slots
+        self.bin_length = max(int(self.record["bin_length"]), 1 << (max(measurements - 1, 0) // BINS).bit_length())
+        merged = np.minimum(np.arange(1, BINS + 1) * (self.bin_length // int(self.record["bin_length"])), BINS) - 1
+        self.record |= {"marks": self.record["marks"][merged], "bin_length": np.array(self.bin_length)}
+        affordable = -(-UPDATES_FOR_A_TRACE // (self.spec.model.sites * measure_every))
+        self.trace_every = max(1, min(affordable, -(-measurements // self.trace_slots)))
+
+    def measure(self) -> None:
+        index, slot = self.measured, None
+        if (index + 1) % self.trace_every == 0:
+            if len(self.trace_times) == self.trace_slots:
+                self.fill_histograms()
+            slot = len(self.trace_times)
+            self.trace_times.append(index)
+        self.measurer.measure(index, slot)
+        self.measured += 1
+        if self.measured % self.bin_length == 0:
+            self.measurer.mark(index // self.bin_length)
+
+    def fill_histograms(self) -> None:
+        """Empties the trace. Blocks are by replica, and by time too where replicas are few."""
+        times, self.trace_times = np.array(self.trace_times, np.int64), []
+        chains, record = self.chains, self.record
+        if not len(times):
+            return
+        trace = self.measurer.read("trace")[: len(times)].reshape(len(times), chains.ladders, chains.temperatures, 3)
+        stretches = -(-BLOCKS // chains.ladders)
+        stretch = (2 * stretches * times // self.goal % stretches)[:, None]
+        blocks = ((np.arange(chains.ladders) * stretches + stretch) % BLOCKS).ravel()
+        for t in range(chains.temperatures):
+            readings = trace[:, :, t].reshape(-1, 3)
+            if "histogram_sums" in record:
+                histograms = EnergyHistograms(*(record[f"histogram_{name}"] for name in ("first", "shift", "sums")))
+                histograms.add(t, blocks, readings[:, ENERGY], readings[:, ORDER])
+            if "overlap_histogram" in record:
+                record["overlap_histogram"][t] += count_overlaps(
+                    readings[:, OVERLAP] * self.spec.groups["overlap"].unit
+                )
+
+    def take_changes(self) -> Integers:
+        """The changed spins at each temperature since the last call, which then stay out of the record."""
+        before = self.record["changed"]
+        self._collect_counters()
+        changed, self.record["changed"] = self.record["changed"] - before, before
+        return np.asarray(changed)
+
+    def collect(self) -> None:
+        measurer, record = self.measurer, self.record
+        self._collect_counters()
+        record["trace_times"] = np.array(self.trace_times, np.int64)
+        record["trace"] = (
+            measurer.read("trace")[: len(self.trace_times)].copy() if self.trace_times else record["trace"][:0]
+        )
+        if self.measured == self.collected:
+            return
+        first, last = self.collected // self.bin_length, (self.measured - 1) // self.bin_length
+        measurer.mark(last)
+        marks = measurer.read("marks")[np.minimum(np.arange(first, BINS), last)]
+        record["marks"][first:] = int128.add(marks, record["marks"][-1])
+        if "chain_totals" in record:
+            record["chain_totals"] = int128.add(record["chain_totals"], measurer.read("totals"))
+        measurer.write("totals", np.zeros(*self.accumulators.formats["totals"]))
+        record["series"] = measurer.read("series")
+        self.collected = self.measured
+
+    def _collect_counters(self) -> None:
+        counters, record = self.measurer.read("counters"), self.record
+        sums = counters.reshape(4, -1, self.chains.temperatures).sum(axis=1, dtype=np.int64)
+        record["changed"], record["swaps"] = record["changed"] + sums[CHANGED], record["swaps"] + sums[SWAPS]
+        record["trips"] = np.array(record["trips"] + sums[TRIPS].sum())
+        record["heading"] = counters[HEADING].astype(np.uint8)
+        self._reset_counters()
+
+    def _reset_counters(self) -> None:
+        counters = np.zeros((4, self.chains.count), np.uint32)
+        counters[HEADING] = self.record["heading"]
+        self.measurer.write("counters", counters)
