@@ -8,8 +8,8 @@ from spinsweep.cli import main
 from spinsweep.diagnostics import bench
 from spinsweep.diagnostics.cases import load_cases
 from spinsweep.diagnostics.selftest import prove
-from spinsweep.sampling.updates import heat_bath
 from spinsweep.study.plan import make_plan
+from spinsweep.updates import heat_bath
 
 
 def command(capsys, *arguments):

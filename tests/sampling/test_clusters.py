@@ -9,7 +9,7 @@ from spinsweep.errors import InputError
 from spinsweep.model.hamiltonian import Model
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.device import clusters, tiles
-from spinsweep.sampling.kinds import kind_of
+from spinsweep.sampling.kernels import is_bit_identical
 
 
 def study_of(model, lattice, size, temperatures=(1.0,), sampling=None, **rest):
@@ -27,7 +27,7 @@ def study_of(model, lattice, size, temperatures=(1.0,), sampling=None, **rest):
 def same_spins(context, study):
     (job,) = jobs_of(**study)
     device, host = run_job(job, context), run_job(job, None)
-    assert kind_of(Chains.of(job)).is_bit_identical
+    assert is_bit_identical(Chains.of(job))
     for name in ("state", "lowest", "changed", "swaps"):
         np.testing.assert_array_equal(device[name], host[name], err_msg=name)
     return device, host

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -7,7 +8,9 @@ from running import assert_same_records, jobs_of, measure, run_job
 from spinsweep import InputError, Study
 from spinsweep.analysis.summary import summarise
 from spinsweep.diagnostics.advice import advise
+from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.job import JobRun
+from spinsweep.sampling.kernels import open_engine
 from spinsweep.sampling.measurement import accumulators, recorder
 from spinsweep.sampling.measurement.pooling import lowest_spins, pool, target_missed
 from spinsweep.sampling.memory import check_fits
@@ -126,3 +129,9 @@ def test_advice_on_replicas_and_clusters():
     assert "sampling.replicas" in advise(small, True)[0] and "at size 64" in advise(small, True)[0]
     assert advise(small, False) == []
     assert ["swendsen_wang" in line for line in advise(large, True)] == [True]
+
+
+def test_an_update_without_a_kernel_is_an_error():
+    (job,) = jobs_of(**square())
+    with pytest.raises(InputError, match="no kernel does wolff for this ising model"):
+        open_engine(replace(Chains.of(job), update="wolff"), None)

@@ -7,11 +7,10 @@ from running import assert_near, jobs_of, measure, observe, run_job
 from spinsweep import IsingModel, Sampler, Study
 from spinsweep.errors import InputError
 from spinsweep.model.hamiltonian import Model
-from spinsweep.sampling.chains import Conditions
 from spinsweep.sampling.measurement.pooling import final_spins, pool, pool_spectra
-from spinsweep.sampling.numerics.boltzmann import BoltzmannWeights
+from spinsweep.sampling.numerics.boltzmann import BoltzmannWeights, Conditions
 from spinsweep.sampling.numerics.disorder import draw_sample
-from spinsweep.sampling.updates.heat_bath import cumulative
+from spinsweep.updates.heat_bath import cumulative
 
 MODELS = {
     "potts": {"kind": "potts", "q": 5},

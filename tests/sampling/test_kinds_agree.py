@@ -9,7 +9,7 @@ from running import assert_same_records, jobs_of, run_job
 from spinsweep import gpu
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.device import dispatcher, three_states
-from spinsweep.sampling.kinds import kind_of
+from spinsweep.sampling.kernels import is_bit_identical
 from spinsweep.sampling.measurement.pooling import pool
 
 
@@ -71,7 +71,7 @@ def assert_close_measurements(job, device, host, tolerance):
 def test_integer_models_give_the_same_spins(context, name):
     job = INTEGER[name]()
     device, host = run_job(job, context), run_job(job, None)
-    assert kind_of(Chains.of(job)).is_bit_identical
+    assert is_bit_identical(Chains.of(job))
     for array in ("state", "lowest", "lowest_states", "lowest_energies", "changed", "swaps", "heading"):
         np.testing.assert_array_equal(device[array], host[array], err_msg=array)
     assert_close_measurements(job, device, host, 1e-4)
@@ -81,7 +81,7 @@ def test_integer_models_give_the_same_spins(context, name):
 def test_real_models_differ_by_rounding(context, name):
     job = REAL[name]()
     device, host = run_job(job, context), run_job(job, None)
-    assert not kind_of(Chains.of(job)).is_bit_identical
+    assert not is_bit_identical(Chains.of(job))
     np.testing.assert_allclose(device["state"], host["state"], atol=2e-3)
     np.testing.assert_array_equal(device["swaps"], host["swaps"])
     assert_close_measurements(job, device, host, 2e-4)

@@ -6,10 +6,11 @@ import pytest
 from boltzmann import enumerated, on_ring
 from running import assert_near, jobs_of, observe
 
-from spinsweep.model.spins import SPINS
+from spinsweep.model.kinds import SPIN_KINDS
 from spinsweep.sampling.numerics.disorder import draw_sample
+from spinsweep.updates import updates_for
 
-UPDATES = {kind: spin.updates for kind, spin in SPINS.items()}
+UPDATES = {kind: updates_for(kind) for kind in SPIN_KINDS}
 MOST_ERRORS = {"energy": 0.02, "specific_heat": 0.04, "magnetization": 0.015, "m2": 0.01, "helicity": 0.03}
 TORUS = {"kind": "square", "sizes": [[2, 3]]}  # double bonds, and odd loops that frustrate
 RING = {"kind": "chain", "sizes": [5]}

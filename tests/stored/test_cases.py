@@ -4,6 +4,7 @@ import json
 import pickle
 import shutil
 import tarfile
+from functools import partial
 from pathlib import Path
 
 import h5py
@@ -21,10 +22,11 @@ from spinsweep.running.options import Observer
 from spinsweep.running.reproduce import Outcome, run_again
 from spinsweep.sampling import kernels
 from spinsweep.sampling.chains import Chains
-from spinsweep.sampling.kinds import kind_of
+from spinsweep.sampling.host.local import LocalSweeper
+from spinsweep.sampling.kernels import is_bit_identical
 from spinsweep.sampling.numerics.random_streams import RandomStream
-from spinsweep.sampling.updates import heat_bath
 from spinsweep.study.plan import make_plan
+from spinsweep.updates import heat_bath
 
 FOLDER = Path(__file__).with_name("format-1")
 PINS = json.loads((FOLDER / "pins.json").read_text())
@@ -52,7 +54,7 @@ def records(archive):
 
 def assert_same(new, old):
     """Bit for bit, except where float32 may round otherwise on another processor than the one that stored them."""
-    exact = kind_of(Chains.of(make_plan(old.study).jobs[0])).is_bit_identical
+    exact = is_bit_identical(Chains.of(make_plan(old.study).jobs[0]))
     for now, was in zip(records(new), records(old), strict=True):
         assert now.keys() == was.keys()
         for name in (
@@ -158,9 +160,8 @@ def test_changing_any_one_stream_would_be_noticed(stream, monkeypatch):
 
 
 def test_a_changed_kernel_carries_old_work_on_and_says_so(files, tmp_path, monkeypatch):
-    monkeypatch.setitem(kernels.VERSIONS, "discrete", 2)
-    rule = heat_bath.discrete
-    monkeypatch.setattr(heat_bath, "discrete", lambda near, values, spins, random: rule(near, values, spins, ~random))
+    other = partial(LocalSweeper, rule=lambda near, spins, random: heat_bath.discrete(near, spins, ~random))
+    monkeypatch.setattr(kernels, "KERNELS", (kernels.Kernel("heat_bath", 8, other, None, version=2), *kernels.KERNELS))
     old, listeners = spinsweep.open_archive(files / "blume-capel.h5"), [tiny.Listener(), tiny.Listener()]
     extended = tiny.run(lengthened(old), tmp_path / "b.h5", listeners[0], extend=old.path)
     assert resumed(files, "blume-capel", tmp_path, listeners[1]).sampler_version == extended.sampler_version == 2

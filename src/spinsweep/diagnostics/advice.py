@@ -1,10 +1,9 @@
 """Advice on a plan's speed, before it runs."""
 
 from spinsweep.model.geometry.lattice import Lattice
-from spinsweep.model.spins import spin_format
 from spinsweep.study.plan import Job, Plan
 from spinsweep.study.points import Point
-from spinsweep.study.updates import refuse_update
+from spinsweep.updates import refuse_update
 
 # With fewer words of spins than this in a job, a sweep's time on a large card is mostly the wait for it to start.
 FULL_CARD_WORDS = 1 << 22
@@ -29,7 +28,7 @@ def advise(plan: Plan, hardware: bool) -> list[str]:
 
 def _free_ladders(job: Job) -> int:
     point = job.point
-    lanes = 32 // spin_format(point.model).bits
+    lanes = 32 // point.model.spin.bits
     chains = min(MOST_FREE_CHAINS, lanes * FULL_CARD_WORDS // point.model.sites)
     if job.job_count > 1 or chains < 2 * job.chains:
         return 0

@@ -11,3 +11,8 @@ class Disorder:
     random_field: float = 0.0  # the width of a Gaussian field
     vacancies: float = 0.0  # each site's chance of being empty
     samples: int = 1
+
+    @property
+    def is_gaussian(self) -> bool:
+        """Whether strengths take any real value. Their draws need log and cos, which processors round differently."""
+        return self.bonds == "gaussian" or self.random_field > 0

@@ -1,6 +1,7 @@
 """A model: a kind of spin and its parameters, on a lattice or a graph."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +12,8 @@ from spinsweep.model.geometry.bonds import Floats
 from spinsweep.model.geometry.conversion import Edges, graph_from_dimod, graph_from_edges, graph_from_networkx
 from spinsweep.model.geometry.graph import Graph
 from spinsweep.model.geometry.lattice import Lattice
+from spinsweep.model.kinds import SPIN_KINDS
+from spinsweep.model.kinds.base import SpinKind
 
 Geometry = Lattice | Graph
 
@@ -43,6 +46,10 @@ class Model:
                 f"lattice.sizes: {list(self.geometry.shape)} is so short that a periodic bond joins a site to itself, "
                 "which would shift the anisotropy of blume_capel; lengthen that side, or make its boundary open"
             )
+
+    @cached_property
+    def spin(self) -> SpinKind:
+        return SPIN_KINDS[self.kind](self.q or 0)
 
     @property
     def sites(self) -> int:

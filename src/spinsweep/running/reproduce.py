@@ -17,7 +17,7 @@ from spinsweep.model.geometry.colouring import keep_colours
 from spinsweep.running.options import Observer, Options
 from spinsweep.running.pipeline import Steps, run_steps
 from spinsweep.sampling.chains import Chains
-from spinsweep.sampling.kinds import kind_of
+from spinsweep.sampling.kernels import is_bit_identical
 from spinsweep.study.plan import Plan, make_plan
 
 COMPARED = ("energy", "specific_heat", "order_parameter", "m2", "susceptibility", "binder", "overlap2", "helicity")
@@ -92,9 +92,7 @@ def _why_not_identical(old: Archive, new: Archive) -> str | None:
             f"sampler version {gone[0]} swept it, and this is version {new.sampler_version}; "
             f"release {samplers[gone[0]]} gives the same bits{carried_on}"
         )
-    in_float32 = not all(
-        kind_of(Chains.of(job)).is_bit_identical for job in make_plan(old.study).jobs if job.index == 0
-    )
+    in_float32 = not all(is_bit_identical(Chains.of(job)) for job in make_plan(old.study).jobs if job.index == 0)
     if in_float32 and old.provenance["devices"] != new.provenance["devices"]:
         was, now = (
             " and ".join(f"{device_name(device)} with driver {device['driver']}" for device in provenance["devices"])

@@ -1,13 +1,12 @@
 """What the GPU engine and the NumPy engine both do. Work may be queued; whatever reads waits for it."""
 
-from typing import TYPE_CHECKING, Protocol
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
 
 from spinsweep.arrays import Array, Integers
-from spinsweep.sampling.chains import Chains, Conditions
 from spinsweep.sampling.measurement.spec import MeasurementSpec
-
-if TYPE_CHECKING:
-    from spinsweep.gpu.context import Context
+from spinsweep.sampling.numerics.boltzmann import Conditions
 
 
 class Sweeper(Protocol):
@@ -64,9 +63,7 @@ class Measurer(Protocol):
 
 
 class Engine(Protocol):
-    """States are in a kind's stored form, one row for each chain."""
-
-    sweeper: Sweeper
+    """States are in a kind's stored form: one flat row for each chain."""
 
     def start(self) -> None: ...
 
@@ -86,19 +83,35 @@ class Engine(Protocol):
     def close(self) -> None: ...
 
 
-def make_engine(chains: Chains, context: "Context | None") -> Engine:
-    if context is None:
-        from spinsweep.sampling.host.engine import HostEngine
-
-        return HostEngine(chains)
-    from spinsweep.sampling.device.engine import DeviceEngine
-
-    return DeviceEngine(chains, context)
-
-
 def run_sweeps(sweeper: Sweeper, first: int, count: int) -> None:
     """Any number of sweeps: the key changes with the high half of the sweep number."""
     while count:
         run = min(count, (1 << 32) - first % (1 << 32))
         sweeper.sweep(first, run)
         first, count = first + run, count - run
+
+
+@dataclass
+class Overrelaxed:
+    """On either engine: `passes` of over-relaxation, numbered on through the run, before each sweep of the update."""
+
+    update: Sweeper
+    relaxation: Sweeper
+    passes: int
+
+    def configure(self, conditions: Conditions) -> None:
+        self.update.configure(conditions)
+        self.relaxation.configure(conditions)
+
+    def sweep(self, first: int, count: int) -> None:
+        for sweep in range(first, first + count):
+            probed_sweep(self, sweep, lambda: None)
+
+
+def probed_sweep(sweeper: Sweeper, sweep: int, remember: Callable[[], None]) -> None:
+    """One sweep that calls `remember` after any over-relaxation, which the acceptance must not count."""
+    if isinstance(sweeper, Overrelaxed):
+        run_sweeps(sweeper.relaxation, sweep * sweeper.passes, sweeper.passes)
+        sweeper = sweeper.update
+    remember()
+    sweeper.sweep(sweep, 1)

@@ -8,17 +8,18 @@ import numpy as np
 
 from spinsweep.sampling.batches import BatchSizer
 from spinsweep.sampling.chains import Chains
-from spinsweep.sampling.engine import make_engine, run_sweeps
-from spinsweep.sampling.kinds import kind_of
+from spinsweep.sampling.engine import probed_sweep, run_sweeps
+from spinsweep.sampling.kernels import open_engine
 from spinsweep.sampling.lowest import collect_lowest, restore_lowest
 from spinsweep.sampling.measurement.accumulators import AccumulatorLayout
 from spinsweep.sampling.measurement.pooling import pool
 from spinsweep.sampling.measurement.recorder import MeasurementRecorder
+from spinsweep.sampling.measurement.spec import MeasurementSpec
 from spinsweep.sampling.memory import check_fits
 from spinsweep.sampling.record import Record, Stored
 from spinsweep.sampling.timetable import Timetable
-from spinsweep.sampling.updates.overrelaxation import probed_sweep
 from spinsweep.study.plan import Job
+from spinsweep.updates.metropolis import tuned_widths
 
 if TYPE_CHECKING:
     from spinsweep.gpu.context import Context
@@ -28,17 +29,16 @@ class JobRun:
     def __init__(self, job: Job, context: "Context | None", record: Stored | None = None) -> None:
         check_fits(job, context)
         self.job, self.chains, point = job, Chains.of(job), job.point
-        self.kind = kind_of(self.chains)
-        self.spec = self.kind.spec(point.order)
+        self.spec = MeasurementSpec(self.chains, point.order)
         self.accumulators = AccumulatorLayout(self.spec, self.chains)
-        self.timetable = Timetable(point.sampling, point.structure_factor_every, self.kind.tunes)
-        self.conditions = self.kind.conditions()
+        self.timetable = Timetable(point.sampling, point.structure_factor_every, self.chains.has_widths)
+        self.conditions = self.chains.conditions(point.betas)
         self._record: Record = {name: np.array(array) for name, array in (record or {}).items() if name != "state"}
         self.sweeps_done = int(self._record.get("sweeps_done", 0))
         self.stopped, self.target_met = (bool(self._record.get(name)) for name in ("stopped", "target_met"))
         self.spectra_taken = int(self._record.get("spectra_taken", 0))
         self._batches = BatchSizer()
-        self.engine = make_engine(self.chains, context)
+        self.engine, self.sweeper = open_engine(self.chains, context)
         try:
             self._set_up(record)
         except BaseException:
@@ -50,13 +50,13 @@ class JobRun:
         self.measurer = self.engine.measurer(self.spec)
         self.spectra = self.engine.spectra() if point.structure_factor_every else None
         if record:
-            self.engine.set_state(self.kind.shaped(record["state"]))
+            self.engine.set_state(record["state"])
             self.conditions = replace(self.conditions, widths=np.array(record["widths"]))
         else:
             self.engine.start()
         if self.spectra and self.spectra_taken:
             self.spectra.write(self._record["spectra"])
-        restore_lowest(self.measurer, self.kind, self._record)
+        restore_lowest(self.measurer, self.chains, self._record)
         self.recorder = MeasurementRecorder(self.measurer, self.accumulators, self._record, measured)
         self._configure()
         self._begin_stage()
@@ -81,14 +81,14 @@ class JobRun:
         record |= {name: np.array(getattr(self, name)) for name in ("sweeps_done", "stopped", "target_met")}
         record["widths"] = self.conditions.widths
         if self.recorder.measured:
-            record |= collect_lowest(self.measurer, self.kind, self.spec)
+            record |= collect_lowest(self.measurer, self.spec)
         if self.spectra and self.spectra_taken:
             record |= {"spectra": self.spectra.read(), "spectra_taken": np.array(self.spectra_taken)}
         copy = {name: array.copy() for name, array in record.items()}
-        return copy | {"state": self.engine.get_state().reshape(self.chains.count, -1)}
+        return copy | {"state": self.engine.get_state()}
 
     def _run_to(self, stop: int) -> None:
-        timetable, measurer, sweeper = self.timetable, self.measurer, self.engine.sweeper
+        timetable, measurer, sweeper = self.timetable, self.measurer, self.sweeper
         while (first := self.sweeps_done) < stop:
             done = self.sweeps_done = min(stop, timetable.next_event(first))
             if timetable.counts_changes(done):
@@ -111,15 +111,13 @@ class JobRun:
     def _warm_up(self, first: int, done: int) -> None:
         if tunes := self.timetable.tunes(done):
             acceptance = self.recorder.take_changes() / self.accumulators.probed_spins
-            self.conditions = replace(
-                self.conditions, widths=self.kind.tuned_widths(self.conditions.widths, acceptance)
-            )
+            self.conditions = replace(self.conditions, widths=tuned_widths(self.conditions.widths, acceptance))
         if tunes or self.timetable.anneal_step(first) != self.timetable.anneal_step(done):
             self._configure()
 
     def _configure(self) -> None:
         conditions = replace(self.conditions, betas=self.timetable.annealed(self.conditions.betas, self.sweeps_done))
-        self.engine.sweeper.configure(conditions)
+        self.sweeper.configure(conditions)
         self.measurer.configure(conditions)
 
     def _transform(self) -> None:

@@ -1,17 +1,91 @@
-"""Each kernel's version. One that gives a seed other spins takes the next number that no kernel has had."""
+"""Which code sweeps which chains. The first kernel that applies is taken, and there is no default."""
 
-from spinsweep.model.spins import spin_format
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from spinsweep.arrays import Array
+from spinsweep.errors import InputError
+from spinsweep.gpu import Context
 from spinsweep.sampling.chains import Chains
-from spinsweep.sampling.numerics.field_classes import find_field_classes
+from spinsweep.sampling.device import clusters, local, three_states, two_state
+from spinsweep.sampling.device.engine import DeviceEngine
+from spinsweep.sampling.device.state import DeviceState
+from spinsweep.sampling.engine import Engine, Overrelaxed, Sweeper
+from spinsweep.sampling.host.clusters import ClusterSweeper
+from spinsweep.sampling.host.engine import HostEngine
+from spinsweep.sampling.host.local import LocalSweeper, Rule
+from spinsweep.sampling.host.two_state import Float32Sweeper, MultiSpinSweeper
+from spinsweep.sampling.numerics.random_streams import RandomStream
+from spinsweep.updates import heat_bath, metropolis, overrelaxation
+from spinsweep.updates.base import TwoStateRules
 
-VERSIONS = {"clusters": 1, "multi_spin": 1, "two_state": 1, "discrete": 1, "vector": 1, "overrelaxation": 1}
+
+@dataclass(frozen=True)
+class Kernel:
+    """One update of spins of so many bits, with its twins on both engines."""
+
+    update: str
+    bits: int
+    on_host: Callable[[Chains, Array], Sweeper]  # it updates (site, chain) spins in place
+    on_device: Callable[[DeviceState], Sweeper]
+    applies: Callable[[Chains], object] = lambda chains: True
+    version: int = 1  # a kernel that gives a seed other spins takes the next number that no kernel has had
+
+
+def _local(update: str, bits: int, rule: Rule, stream: RandomStream = RandomStream.SWEEP) -> Kernel:
+    """A rule for one spin at a time. Its shader is updates/<update>_discrete.wgsl, or _vector."""
+    on_device = partial(local.LocalSweeper, rule=f"{update}_{rule.__name__}", stream=stream)
+    return Kernel(update, bits, partial(LocalSweeper, rule=rule, stream=stream), on_device)
+
+
+def _two_state(update: str, rules: TwoStateRules) -> tuple[Kernel, Kernel]:
+    on_host, on_device = partial(MultiSpinSweeper, rules), partial(two_state.MultiSpinSweeper, rules)
+    multi_spin = Kernel(update, 1, on_host, on_device, lambda chains: chains.field_classes)
+    return multi_spin, Kernel(update, 1, partial(Float32Sweeper, rules), two_state.Float32Sweeper)
+
+
+_heat_bath = partial(LocalSweeper, rule=heat_bath.discrete)
+KERNELS = (
+    *_two_state("heat_bath", heat_bath),
+    *_two_state("metropolis", metropolis),
+    Kernel("heat_bath", 8, _heat_bath, three_states.TableSweeper, three_states.all_sites_alike),
+    Kernel("heat_bath", 8, _heat_bath, local.discrete_heat_bath),
+    _local("metropolis", 8, metropolis.discrete),
+    _local("heat_bath", 32, heat_bath.vector),
+    _local("metropolis", 32, metropolis.vector),
+    _local("overrelaxation", 32, overrelaxation.vector, RandomStream.OVERRELAXATION),
+    *(Kernel("swendsen_wang", bits, ClusterSweeper, clusters.ClusterSweeper) for bits in (1, 8, 32)),
+)
+
+
+def kernels_of(chains: Chains) -> list[Kernel]:
+    """That of the update, then that of any over-relaxation."""
+    found = []
+    for update in [chains.update] + ["overrelaxation"] * bool(chains.overrelaxation):
+        fitting = (k for k in KERNELS if (k.update, k.bits) == (update, chains.kind.bits) and k.applies(chains))
+        if (kernel := next(fitting, None)) is None:
+            raise InputError(
+                f"sampling.update: no kernel does {update} for this {chains.model.kind} model; use another"
+            )
+        found.append(kernel)
+    return found
 
 
 def sampler_version(chains: Chains) -> int:
-    """The highest version of the kernels that sweep these chains."""
-    name = {1: "two_state", 8: "discrete", 32: "vector"}[spin_format(chains.model).bits]
-    if chains.update == "swendsen_wang":
-        name = "clusters"
-    elif name == "two_state" and find_field_classes(chains):
-        name = "multi_spin"
-    return max(VERSIONS[name], VERSIONS["overrelaxation"] if chains.overrelaxation else 1)
+    return max(kernel.version for kernel in kernels_of(chains))
+
+
+def is_bit_identical(chains: Chains) -> bool:
+    """Whether every device gives the same spins."""
+    in_float32 = kernels_of(chains)[0].on_device is two_state.Float32Sweeper or not chains.kind.has_whole_products
+    return not in_float32 and not (chains.disorder and chains.disorder.is_gaussian)
+
+
+def open_engine(chains: Chains, context: Context | None) -> tuple[Engine, Sweeper]:
+    engine = DeviceEngine(chains, context) if context else HostEngine(chains)
+    update, *relaxation = (
+        kernel.on_host(chains, engine.spins) if isinstance(engine, HostEngine) else kernel.on_device(engine.device)
+        for kernel in kernels_of(chains)
+    )
+    return engine, Overrelaxed(update, relaxation[0], chains.overrelaxation) if relaxation else update

@@ -3,8 +3,9 @@
 import numpy as np
 
 from spinsweep.arrays import Array, Floats, Integers
+from spinsweep.model.hamiltonian import Model
+from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.engine import Measurer
-from spinsweep.sampling.kinds.base import Kind
 from spinsweep.sampling.measurement.accumulators import NO_ENERGY
 from spinsweep.sampling.measurement.spec import MeasurementSpec
 from spinsweep.sampling.numerics.disorder import draw_samples
@@ -14,15 +15,15 @@ TERMS_AT_ONCE = 1 << 22
 MOST_RECOMPUTED_SITES = 1 << 22  # on a larger lattice the reading stands: it is good to a part in 10^7
 
 
-def restore_lowest(measurer: Measurer, kind: Kind, record: Record) -> None:
+def restore_lowest(measurer: Measurer, chains: Chains, record: Record) -> None:
     """Only a holder's state is restored: any other chain must go lower before it can become one."""
-    measurer.write("lowest", record.get("lowest", np.full(kind.chains.count, NO_ENERGY)))
+    measurer.write("lowest", record.get("lowest", np.full(chains.count, NO_ENERGY)))
     if "lowest_states" in record:
-        measurer.set_lowest_states(np.unique(record["lowest_chains"]), kind.shaped(record["lowest_states"]))
+        measurer.set_lowest_states(np.unique(record["lowest_chains"]), record["lowest_states"])
 
 
-def collect_lowest(measurer: Measurer, kind: Kind, spec: MeasurementSpec) -> Record:
-    chains, lowest = kind.chains, measurer.read("lowest")
+def collect_lowest(measurer: Measurer, spec: MeasurementSpec) -> Record:
+    chains, lowest = spec.chains, measurer.read("lowest")
     by_sample, by_temperature = lowest.reshape(len(chains.samples), -1), lowest.reshape(-1, chains.temperatures)
     holders = np.concatenate(
         [
@@ -35,14 +36,13 @@ def collect_lowest(measurer: Measurer, kind: Kind, spec: MeasurementSpec) -> Rec
     if spec.is_exact or (spec.lattice and spec.model.sites > MOST_RECOMPUTED_SITES):
         energies = lowest[kept] * spec.energy_unit + spec.model.offset
     else:
-        energies = recompute_energies(kind, spec, kept, states)
-    rows = states.reshape(len(kept), -1)
-    return {"lowest": lowest, "lowest_chains": holders, "lowest_states": rows, "lowest_energies": energies[places]}
+        energies = recompute_energies(spec, kept, states)
+    return {"lowest": lowest, "lowest_chains": holders, "lowest_states": states, "lowest_energies": energies[places]}
 
 
-def recompute_energies(kind: Kind, spec: MeasurementSpec, which: Integers, states: Array) -> Floats:
+def recompute_energies(spec: MeasurementSpec, which: Integers, states: Array) -> Floats:
     """H of some chains, in ascending order, from their states."""
-    chains, model = kind.chains, spec.model
+    chains, model = spec.chains, spec.model
     samples = chains.samples.start + chains.sample_of[which]
     at_once = max(1, TERMS_AT_ONCE // (model.geometry.bond_count + model.sites))
     energies = np.empty(len(which))
@@ -51,6 +51,17 @@ def recompute_energies(kind: Kind, spec: MeasurementSpec, which: Integers, state
         first, last = samples[part][[0, -1]].tolist()
         terms = draw_samples(model, chains.disorder, chains.seed, range(first, last + 1))
         rows = samples[part] - first if last > first else slice(None)
-        spins = kind.from_state(states[part])
-        energies[part] = kind.total_energies(spins, terms.couplings[rows], terms.fields[rows], terms.occupied[rows])
+        spins = chains.spins(states[part])
+        energies[part] = _total_energies(model, spins, terms.couplings[rows], terms.fields[rows], terms.occupied[rows])
     return energies
+
+
+def _total_energies(model: Model, spins: Array, couplings: Floats, fields: Floats, occupied: Array) -> Floats:
+    bonds, kind = model.geometry.bonds, model.spin
+    if spins.dtype == np.float32:
+        spins = spins.astype(np.float64)
+    energy = -(couplings * kind.pair(spins[:, bonds.first], spins[:, bonds.second])).sum(axis=1)
+    energy -= (fields * kind.along(spins)).sum(axis=1)
+    if (anisotropy := kind.anisotropy(spins)) is not None:
+        energy += model.anisotropy * (occupied * anisotropy).sum(axis=1)
+    return np.asarray(energy + model.offset)

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from spinsweep.errors import InputError
 from spinsweep.model.hamiltonian import Model
-from spinsweep.model.spins import spin_format
 from spinsweep.sampling.chains import Chains
 from spinsweep.study.plan import Job
 
@@ -27,7 +26,7 @@ def check_fits(job: Job, context: "Context | None") -> None:
 def check_chains_fit(chains: Chains, context: "Context | None") -> None:
     """For a `Sampler`, whose chains are not cut into jobs."""
     slots = chains.model.sites // (32 if chains.folded else 1)
-    state_bytes = 4 * chains.words * spin_format(chains.model).planes * slots
+    state_bytes = 4 * chains.words * chains.model.spin.planes * slots
     if lack := _lack(chains.model, chains.count, state_bytes, context):
         raise InputError(f"a sampler of {lack}; use fewer replicas or temperatures, a smaller size or a larger device")
 
@@ -38,7 +37,7 @@ def _lack(model: Model, chains: int, largest_buffer_bytes: int, context: "Contex
         name, needed, room = context.name, largest_buffer_bytes, context.max_binding_bytes
     else:
         needed = HOST_BYTES_FOR_A_TERM * chains * (model.sites + model.geometry.bond_count)
-        needed *= model.q or spin_format(model).components
+        needed *= model.q or model.spin.components
         name, room = "the NumPy engine", _host_memory()
     if needed <= room:
         return None

@@ -14,8 +14,8 @@ from spinsweep.errors import InputError
 from spinsweep.model.hamiltonian import Model
 from spinsweep.sampling.batches import BatchSizer
 from spinsweep.sampling.chains import Chains
-from spinsweep.sampling.engine import Measurer, make_engine, run_sweeps
-from spinsweep.sampling.kinds import kind_of
+from spinsweep.sampling.engine import Measurer, run_sweeps
+from spinsweep.sampling.kernels import open_engine
 from spinsweep.sampling.lowest import MOST_RECOMPUTED_SITES, recompute_energies
 from spinsweep.sampling.measurement.spec import MeasurementSpec
 from spinsweep.sampling.memory import check_chains_fit
@@ -23,7 +23,7 @@ from spinsweep.study.cutting import folds
 from spinsweep.study.plan import make_plan
 from spinsweep.study.points import Point
 from spinsweep.study.schema import StudyLike, as_study
-from spinsweep.study.updates import refuse_update
+from spinsweep.updates import UPDATES, refuse_update
 
 Device = int | str | None
 
@@ -50,8 +50,8 @@ class Sampler:
     ) -> None:
         if not isinstance(model, Model):
             raise InputError(f"model: a {type(model).__name__}; give an IsingModel, or use Sampler.from_study")
-        if update not in ("heat_bath", "metropolis", "swendsen_wang"):
-            raise InputError(f"update: {update!r}; use heat_bath, metropolis or swendsen_wang")
+        if update not in tuple(UPDATES):
+            raise InputError(f"update: {update!r}; use one of {', '.join(UPDATES)}")
         if refusal := refuse_update(model, None, update):
             raise InputError(f"update: {refusal}")
         values = tuple(_checked_betas(betas).tolist())
@@ -85,14 +85,14 @@ class Sampler:
         adapter = gpu.select_adapter(device)
         context = gpu.get_context(adapter) if adapter else None
         check_chains_fit(chains, context)
-        self._kind = kind_of(chains)
-        self._engine = make_engine(chains, context)
-        self._conditions = self._kind.conditions()
+        self._kind = chains.kind
+        self._engine, self._sweeper = open_engine(chains, context)
+        self._conditions = chains.conditions(chains.betas)
         self._spec = MeasurementSpec(chains, None)
         self._measurer: tuple[float, Measurer] | None = None
         self._done, self._batches = 0, BatchSizer()
         self._engine.start()
-        self._engine.sweeper.configure(self._conditions)
+        self._sweeper.configure(self._conditions)
 
     def sweep(self, count: int = 1) -> None:
         """Carries the chains on, with new random numbers."""
@@ -100,19 +100,19 @@ class Sampler:
         while self._done < end:
             with self._batches.batch(end - self._done) as sweeps:
                 first, self._done = self._done, self._done + sweeps
-                run_sweeps(self._engine.sweeper, first, sweeps)
+                run_sweeps(self._sweeper, first, sweeps)
                 self._engine.submit()
 
     @property
     def spins(self) -> Array:
         """A copy, as (beta, replica, site): int8, or float32 with a last axis for vectors."""
-        return self._by_beta(self._kind.from_state(self._engine.get_state()))
+        return self._by_beta(self._chains.spins(self._engine.get_state()))
 
     @spins.setter
     def spins(self, spins: ArrayLike) -> None:
         """Leading axes may be left out: one state is then given to every chain."""
-        chains, form = self._chains, self._kind.format
-        one = (chains.model.sites, form.planes) if form.bits == 32 else (chains.model.sites,)
+        chains = self._chains
+        one = (chains.model.sites, *np.shape(self._kind.ordered))
         shape, given = (chains.temperatures, chains.replicas, *one), np.asarray(spins)
         if given.dtype.kind not in "iuf":
             raise InputError(f"spins: values of type {given.dtype}; each spin must be {self._kind.describe_spins()}")
@@ -140,9 +140,8 @@ class Sampler:
         values, count = _checked_betas(betas), self._chains.temperatures
         if np.ndim(betas) and len(values) != count:
             raise InputError(f"betas: {len(values)} values; this sampler has {count}")
-        values = np.broadcast_to(values, count).copy()
-        self._conditions = replace(self._conditions, betas=values, widths=self._kind.first_widths(values))
-        self._engine.sweeper.configure(self._conditions)
+        self._conditions = replace(self._chains.conditions(np.broadcast_to(values, count)), field=self.field)
+        self._sweeper.configure(self._conditions)
 
     @property
     def field(self) -> float:
@@ -154,7 +153,7 @@ class Sampler:
         if not isinstance(field, int | float | np.integer | np.floating) or not math.isfinite(field):
             raise InputError(f"field: {field!r}; give one finite number")
         conditions = replace(self._conditions, field=float(field))
-        self._engine.sweeper.configure(conditions)
+        self._sweeper.configure(conditions)
         self._conditions = conditions
         self._spec = MeasurementSpec(self._chains, None, replace(self._chains.model, field=float(field)))
 
@@ -169,7 +168,7 @@ class Sampler:
             self._measurer[1].read_energies()
             return self._by_beta(self._measurer[1].energies() * spec.energy_unit + spec.model.offset)
         chains = np.arange(self._chains.count)
-        return self._by_beta(recompute_energies(self._kind, spec, chains, self._engine.get_state()))
+        return self._by_beta(recompute_energies(spec, chains, self._engine.get_state()))
 
     def _by_beta(self, by_chain: Array) -> Array:
         return np.ascontiguousarray(by_chain.reshape(self._chains.replicas, -1, *by_chain.shape[1:]).swapaxes(0, 1))

@@ -3,7 +3,6 @@
 from spinsweep.model.disorder import Disorder
 from spinsweep.model.geometry.lattice import Lattice
 from spinsweep.model.hamiltonian import Model
-from spinsweep.model.spins import spin_format
 from spinsweep.study.points import Point
 
 JOB_BYTES = 128 << 20  # a job's largest buffer: WebGPU's baseline binding, and enough to fill a big card
@@ -18,7 +17,7 @@ def cut(point: Point) -> tuple[int, int, bool]:
     chains = temperatures * sampling.replicas
     folded = isinstance(point.order, str) and folds(point.model, point.disorder, sampling.update, chains)
     capacity = min(JOB_CHAINS, int(JOB_BYTES / chain_bytes(point)))
-    lanes = 1 if folded else 32 // spin_format(point.model).bits
+    lanes = 1 if folded else 32 // point.model.spin.bits
     capacity = max(lanes, capacity - capacity % lanes)
     if point.disorder:
         return point.disorder.samples, max(1, capacity // chains), folded
@@ -37,7 +36,7 @@ def folds(model: Model, disorder: Disorder | None, update: str, chains: int) -> 
 
 def chain_bytes(point: Point) -> float:
     """One chain's share of the job's largest buffer."""
-    model, disorder, spin = point.model, point.disorder, spin_format(point.model)
+    model, disorder, spin = point.model, point.disorder, point.model.spin
     geometry = model.geometry
     aligned = isinstance(geometry, Lattice) and geometry.is_checkerboard and geometry.sites % 8 == 0
     slots = model.sites if aligned else model.sites + 3 * min(model.sites, geometry.max_degree + 1)

@@ -6,7 +6,6 @@ import numpy as np
 
 from spinsweep.model.disorder import Disorder
 from spinsweep.model.hamiltonian import Model
-from spinsweep.model.spins import SPINS
 from spinsweep.study.faults import Fault
 from spinsweep.study.grids import spaced
 
@@ -56,12 +55,5 @@ def _ends(model: Model, sites: int, disorder: Disorder) -> tuple[float, float]:
     weak = float(np.quantile(weights[weights > 0], 0.1, method="lower"))
     if disorder.bonds == "gaussian" or disorder.random_field > 0:
         weak /= 4  # a continuous distribution has excitations far below its width
-    cold = _gap(model) * weak / math.log(10 * sites)
+    cold = model.spin.gap * weak / math.log(10 * sites)
     return min(max(cold, 1e-7 * hot), hot / 4), hot
-
-
-def _gap(model: Model) -> float:
-    """The least energy that breaks a bond of unit coupling."""
-    if model.kind == "clock" and model.q is not None:
-        return max(1 - math.cos(2 * math.pi / model.q), 0.25)
-    return SPINS[model.kind].gap

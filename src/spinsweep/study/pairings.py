@@ -3,15 +3,21 @@
 import math
 from typing import TYPE_CHECKING
 
-from spinsweep.model.spins import SPINS
+from spinsweep.model.kinds import SPIN_KINDS
 from spinsweep.study.faults import Fault, Key
 from spinsweep.study.grids import reciprocal
 from spinsweep.study.limits import MAX_POINTS, MAX_ROWS
 from spinsweep.study.settings import Parameters, SizeSettings, scanned_parameters, size_settings
-from spinsweep.study.updates import refuse_missing_update
+from spinsweep.updates import overrelaxation, refuse_missing_update
 
 if TYPE_CHECKING:
     from spinsweep.study.schema import Study
+
+_KINDS_THAT_TAKE = {
+    "q": tuple(name for name, kind in SPIN_KINDS.items() if kind.takes_q),
+    "anisotropy": ("blume_capel", "heisenberg"),
+    "overrelaxation": overrelaxation.UPDATE.kinds,
+}
 
 
 def check_pairings(study: "Study") -> None:
@@ -55,7 +61,7 @@ def _check_extent(study: "Study", sizes: list[SizeSettings]) -> None:
 
 def _check_parameters(study: "Study", parameters: Parameters) -> None:
     model, disorder, key = parameters.model, parameters.disorder, parameters.key
-    if "q" in SPINS[model.kind].keys and model.q is None:
+    if SPIN_KINDS[model.kind].takes_q and model.q is None:
         raise Fault(f"{model.kind} needs model.q; add the number of states, as in `q: 3`", *key("model.kind"))
     for name, value in (("q", model.q), ("anisotropy", model.anisotropy)):
         _check_taken(model.kind, name, value, key(f"model.{name}"))
@@ -71,8 +77,8 @@ def _check_parameters(study: "Study", parameters: Parameters) -> None:
 
 
 def _check_taken(kind: str, name: str, value: float | None, key: Key) -> None:
-    if value and name not in SPINS[kind].keys:
-        others = " or ".join(other for other, spin in SPINS.items() if name in spin.keys)
+    if value and kind not in _KINDS_THAT_TAKE[name]:
+        others = " or ".join(_KINDS_THAT_TAKE[name])
         raise Fault(f"{kind} ignores {name} = {value:g}; remove it, or use {others}", *key)
 
 

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from spinsweep.errors import InputError
 from spinsweep.identity import job_identity
 from spinsweep.model.geometry.lattice import Lattice
-from spinsweep.model.spins import spin_format
 from spinsweep.study.cutting import chain_bytes, cut
 from spinsweep.study.points import Point, study_points
 from spinsweep.study.schema import Study
-from spinsweep.study.updates import refuse_update
+from spinsweep.updates import refuse_update
 
 MAX_JOBS = 100_000
 
@@ -42,7 +41,7 @@ class Job:
 
     @property
     def state_bytes(self) -> int:
-        spin = spin_format(self.point.model)
+        spin = self.point.model.spin
         lanes = 1 if self.folded else 32 // spin.bits
         return -(-self.chains // lanes) * lanes * self.point.model.sites * spin.bits * spin.planes // 8
 

@@ -18,11 +18,11 @@ from spinsweep.study.schema import Study
 from spinsweep.study.settings import (
     Parameters,
     SizeSettings,
-    default_update,
     scanned_parameters,
     size_settings,
     structure_factor_every,
 )
+from spinsweep.updates import updates_for
 
 _FRUSTRATED = (
     "the couplings are frustrated, so the order parameter is the uniform magnetization and no crossings are sought; "
@@ -162,7 +162,7 @@ class _Builder:
 
 def _sampling(size: SizeSettings, model: Model, temperatures: int, disordered: bool) -> Sampling:
     values = dict(size.sampling)
-    values["update"] = size.sampling.update or default_update(model.kind)
+    values["update"] = size.sampling.update or updates_for(model.kind)[0]
     values["tempering_every"] = size.sampling.tempering_every or None
     if size.sampling.replicas == "auto":
         values["replicas"] = auto_replicas(temperatures, model.sites, disordered)

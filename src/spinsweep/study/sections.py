@@ -1,11 +1,12 @@
 """The sections of a study that say what is simulated and how. The descriptions appear in editors and forms."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, get_args
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 from pydantic import Field
 
 from spinsweep.model.geometry.cell import MAX_DIMENSION, MAX_SHELLS
+from spinsweep.model.kinds import SPIN_KINDS
 from spinsweep.study.faults import Fault, plain_word, shown, suggestion, under
 from spinsweep.study.limits import MAX_REPLICAS, MAX_SAMPLES, MAX_SWEEPS, MAX_WAVEVECTORS
 from spinsweep.study.section import Section, choice, count, reads, real
@@ -20,10 +21,13 @@ from spinsweep.study.values import (
     read_real,
     read_word,
 )
+from spinsweep.updates import UPDATES
 
-ModelKind = Literal["ising", "potts", "clock", "blume_capel", "xy", "heisenberg"]
+if TYPE_CHECKING:
+    ModelKind = Update = str
+else:
+    ModelKind, Update = Literal[*SPIN_KINDS], Literal[*UPDATES]
 RandomBonds = Literal["none", "bimodal", "gaussian"]
-Update = Literal["heat_bath", "metropolis", "swendsen_wang"]
 Start = Literal["random", "ordered"]
 Off = Literal["off"]
 NamedOrder = Literal["auto", "uniform", "staggered"]

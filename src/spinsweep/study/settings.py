@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 from spinsweep.identity import stated
-from spinsweep.model.spins import SPINS
 from spinsweep.study.faults import Key
 from spinsweep.study.geometry import Size, UnitCell
 from spinsweep.study.scan import ScanValue
 from spinsweep.study.sections import DisorderSection, ModelSection, SamplingSection
+from spinsweep.updates import updates_for
 
 if TYPE_CHECKING:
     from spinsweep.study.schema import Study
@@ -72,10 +72,6 @@ def size_settings(study: "Study") -> list[SizeSettings]:
     return [_settings(study, index, shape, entry) for index, (shape, entry) in enumerate(sizes)]
 
 
-def default_update(kind: str) -> str:
-    return SPINS[kind].updates[0]
-
-
 def _settings(study: "Study", index: int, shape: tuple[int, ...], entry: Size) -> SizeSettings:
     grid = entry if entry.temperatures or entry.betas else study
     sampling = SamplingSection(**(dict(study.sampling) | entry.sampling)) if entry.sampling else study.sampling
@@ -83,7 +79,7 @@ def _settings(study: "Study", index: int, shape: tuple[int, ...], entry: Size) -
     if sampling.tempering_every is None:
         defaults["tempering_every"] = AUTO_TEMPERING_EVERY if grid.temperatures == "auto" else 0
     if sampling.update is None and "model.kind" not in study.scan:
-        defaults["update"] = default_update(study.model.kind)
+        defaults["update"] = updates_for(study.model.kind)[0]
     own = {f"sampling.{key}" for key in entry.sampling or ()}
     own |= {"temperatures", "betas"} if grid is entry else set()
     own |= {"disorder.samples"} if entry.disorder else set()

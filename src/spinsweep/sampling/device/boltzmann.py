@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from spinsweep.sampling.chains import Conditions
 from spinsweep.sampling.device.state import DeviceState
-from spinsweep.sampling.numerics.boltzmann import BoltzmannWeights, energy_bound, powers
+from spinsweep.sampling.numerics.boltzmann import BoltzmannWeights, Conditions, powers
 
 RATE = np.dtype([("fixed", "<u8"), ("limit", "<u4"), ("beta", "<f4"), ("width", "<f4")], align=True)
 HEAD_BYTES = 4 * (4 + 256)
@@ -13,7 +12,7 @@ HEAD_BYTES = 4 * (4 + 256)
 class DeviceWeights:
     def __init__(self, device: DeviceState) -> None:
         self.device, chains = device, device.chains
-        self.bound = energy_bound(chains)
+        self.bound = chains.energy_bound
         self.temperature_of = np.arange(chains.words * chains.lanes) % chains.temperatures  # padding lanes too
         self.buffer = device.buffer(HEAD_BYTES + RATE.itemsize * len(self.temperature_of))
 

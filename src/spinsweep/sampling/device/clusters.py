@@ -6,20 +6,20 @@ import numpy as np
 
 from spinsweep.gpu.buffers import Buffer, ceil_div
 from spinsweep.gpu.kernels import Bound
-from spinsweep.sampling.chains import Conditions
 from spinsweep.sampling.device.boltzmann import DeviceWeights
 from spinsweep.sampling.device.state import NONE, DeviceState, groups_for
 from spinsweep.sampling.device.tiles import Tiles
+from spinsweep.sampling.numerics.boltzmann import Conditions
 from spinsweep.sampling.numerics.random_streams import RandomStream
-from spinsweep.sampling.updates.swendsen_wang import Flips
+from spinsweep.updates.swendsen_wang import style_of
 
 ITEMS_AT_ONCE = 1 << 25  # sites or outer bonds, over the chains that are labelled together
 NODES_FOR_AN_INVOCATION = 4
 
 
 class ClusterSweeper:
-    def __init__(self, device: DeviceState, style: Flips) -> None:
-        self.device, self.style, chains = device, style, device.chains
+    def __init__(self, device: DeviceState) -> None:
+        self.device, self.style, chains = device, style_of(device.kind), device.chains
         self.rates, tiles = DeviceWeights(device), Tiles(device.layout)
         self.tiles, self.outer_bonds = tiles.count, len(tiles.outer_bonds)
         self.at_once = min(chains.count, max(1, ITEMS_AT_ONCE // max(chains.model.sites, self.outer_bonds)))

@@ -54,7 +54,7 @@ class SweepDispatcher:
         most = min(256 if device.chains.words >= MANY_WORDS else 512, context.max_workgroup_size)
         width = ceil_div(widest, ceil_div(widest, most))
         pack = max(1, min(GROUP // width, device.chains.words // MANY_WORDS))
-        held = pack * starts[-1] * device.kind.format.planes
+        held = pack * starts[-1] * device.kind.planes
         room = context.max_workgroup_bytes // (16 if by_quads else 4)
         sweep_loops = sum(2 + ceil_div(units, width) * (loops + 1) for _, units in self.colours)
         self.resident_sweeps = (

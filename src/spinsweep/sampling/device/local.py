@@ -1,35 +1,23 @@
 """Local updates of spins of more than one bit on the device. host/local.py is their twin."""
 
-import math
-
-from spinsweep.sampling.chains import Conditions
 from spinsweep.sampling.device.boltzmann import DeviceWeights
 from spinsweep.sampling.device.dispatcher import SweepDispatcher
 from spinsweep.sampling.device.sparse_neighbours import SparseNeighbours
-from spinsweep.sampling.device.state import DeviceState, groups_for
-from spinsweep.sampling.numerics.layout import Layout
+from spinsweep.sampling.device.state import DeviceState
+from spinsweep.sampling.numerics.boltzmann import Conditions
 from spinsweep.sampling.numerics.random_streams import RandomStream
 
-
-def draw_start(device: DeviceState) -> None:
-    groups = groups_for(device.chains.words * device.layout.slots)
-    device.stream.dispatch(device.bind("state/random_spins"), groups, device.chains.key(RandomStream.START))
-
-
-def quad_strides(layout: Layout) -> tuple[int, ...]:
-    """From a quad to the next along each axis of a torus but the last."""
-    torus = layout.torus or ()
-    return tuple(math.prod(torus[axis + 1 :]) // 8 for axis in range(len(torus) - 1))
+MOST_UNROLLED_STEPS = 8  # of the heat bath's walk over the values
 
 
 class LocalSweeper:
-    """`rule` goes over a slot's links `passes` times."""
+    """`rule` goes over a slot's links `passes` times: by default once for a vector, and twice for a discrete spin."""
 
     def __init__(
         self,
         device: DeviceState,
         rule: str,
-        passes: int = 1,
+        passes: int = 0,
         stream: RandomStream = RandomStream.SWEEP,
         **values: object,
     ) -> None:
@@ -37,14 +25,14 @@ class LocalSweeper:
         by_formula = bool(device.layout.torus) and not chains.disorder
         self.neighbours = None if by_formula else SparseNeighbours(device)
         self.rates = DeviceWeights(device)
-        values |= {"by_formula": by_formula, "strides": quad_strides(device.layout)}
+        values |= {"by_formula": by_formula}
         self.sweep = SweepDispatcher(
             device,
             rule,
             values | {"anisotropic": bool(chains.model.anisotropy)},
             {**(self.neighbours.buffers if self.neighbours else {}), "boltzmann": self.rates.buffer},
             by_quads=by_formula and chains.lanes == 1,
-            loops=passes * (chains.model.geometry.max_degree + 2),
+            loops=(passes or (2 if chains.lanes > 1 else 1)) * (chains.model.geometry.max_degree + 2),
             stream=stream,
         ).sweep
 
@@ -52,3 +40,13 @@ class LocalSweeper:
         self.rates.configure(conditions)
         if self.neighbours:
             self.neighbours.set_field(conditions.field)
+
+
+def discrete_heat_bath(device: DeviceState) -> LocalSweeper:
+    """For many Potts states it skips the values that no neighbour has, as they all have the same energy."""
+    model, states = device.chains.model, len(device.kind.values)
+    skips = model.kind == "potts" and states > 1.5 * (2 * model.geometry.bond_count / model.sites + 1)
+    steps = min(states, model.geometry.max_degree + 1) if skips else states
+    unrolled = steps if steps <= MOST_UNROLLED_STEPS else 0
+    passes = steps * (1 if unrolled else 3) * (2 if skips else 1)
+    return LocalSweeper(device, "heat_bath_discrete", passes, skips=skips, unrolled=unrolled)

@@ -9,12 +9,13 @@ from spinsweep.arrays import Array, Integers
 from spinsweep.gpu.buffers import Buffer, ceil_div
 from spinsweep.gpu.kernels import Bound
 from spinsweep.gpu.reductions import Reduction
-from spinsweep.sampling.chains import Conditions
-from spinsweep.sampling.device.readers import Row
+from spinsweep.sampling.device.readers import Row, general_readers
 from spinsweep.sampling.device.state import NONE, DeviceState, groups_for
+from spinsweep.sampling.device.tally import packed_readers
 from spinsweep.sampling.measurement.accumulators import SERIES, AccumulatorLayout
 from spinsweep.sampling.measurement.spec import MeasurementSpec
 from spinsweep.sampling.numerics import tempering
+from spinsweep.sampling.numerics.boltzmann import Conditions
 from spinsweep.sampling.numerics.random_streams import RandomStream
 
 QUADS_KEPT_AT_ONCE = 8
@@ -35,7 +36,7 @@ class DeviceMeasurer:
         self.rates = device.buffer(8 * self.chains.temperatures)
         self.masks = device.buffer(4 * self.chains.words)
 
-        readers = device.kind.device_readers(device, spec)
+        readers = (packed_readers if device.kind.bits == 1 else general_readers)(device, spec)
         rows = [row for reader in readers for row in reader.rows]
         sums, first, self.readers = device.buffer(8 * len(rows) * self.chains.count), 0, []
         for reader in readers:
@@ -54,7 +55,7 @@ class DeviceMeasurer:
             **self.buffers,
         )
         self.chain_groups, self.series_chains = groups_for(self.chains.count), accumulators.series_chains
-        self.keep_parts = ceil_div(device.kind.format.planes * device.layout.quads, QUADS_KEPT_AT_ONCE)
+        self.keep_parts = ceil_div(device.kind.planes * device.layout.quads, QUADS_KEPT_AT_ONCE)
 
     def configure(self, conditions: Conditions) -> None:
         self.device.write(self.rates, tempering.exchange_rates(conditions.betas, self.spec.energy_unit))

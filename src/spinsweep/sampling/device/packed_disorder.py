@@ -1,4 +1,4 @@
-"""Packed Bernoulli draws on the device: the random start, bond signs and vacancies."""
+"""Packed Bernoulli draws on the device: bond signs and vacancies."""
 
 import numpy as np
 
@@ -8,12 +8,6 @@ from spinsweep.gpu.buffers import Buffer
 from spinsweep.sampling.device.state import NONE, DeviceState, groups_for
 from spinsweep.sampling.numerics.disorder import disorder_key
 from spinsweep.sampling.numerics.random_streams import RandomStream
-
-
-def draw_start(device: DeviceState) -> None:
-    device.stream.dispatch(
-        device.bind("state/start"), groups_for(device.state_bytes // 16), device.chains.key(RandomStream.START)
-    )
 
 
 def draw_lanes(

@@ -1,6 +1,5 @@
 """The links of two-state spins in multi-spin coding, as shaders/sampling/neighbours/packed.wgsl reads them."""
 
-import math
 from functools import cached_property
 from typing import NamedTuple
 
@@ -24,7 +23,7 @@ class ShellLinks(NamedTuple):
 
 
 class PackedNeighbours:
-    """Every slot has the same number of links, which the integer path keeps small."""
+    """Every slot has the same number of links, which multi-spin coding keeps small."""
 
     def __init__(self, device: DeviceState, field_classes: LocalFieldClasses) -> None:
         self.device, self.field_classes, disorder, torus = (
@@ -49,7 +48,6 @@ class PackedNeighbours:
             "degree": self.degree,
             "signed": field_classes.signed,
             "bimodal": "signs" in self.buffers,
-            "strides": torus and tuple(math.prod(torus[axis + 1 :]) // 8 for axis in range(len(torus) - 1)),
         }
 
     @cached_property
@@ -77,6 +75,13 @@ class PackedNeighbours:
             )
             table[self.device.chains.model.couplings[bonds] != couplings[:, None]] |= REVERSED
         return np.asarray(table, np.uint32)
+
+
+def packed_neighbours(device: DeviceState) -> PackedNeighbours | None:
+    """The one set of a device's chains, if they are multi-spin coded."""
+    if device.chains.field_classes and "neighbours" not in device.shared:
+        device.shared["neighbours"] = PackedNeighbours(device, device.chains.field_classes)
+    return device.shared.get("neighbours")
 
 
 def _torus_links(shape: tuple[int, ...], sites: Integers) -> tuple[Integers, Integers]:

@@ -74,7 +74,7 @@ def link_reader(device: DeviceState) -> SumReader:
 
 
 def wave_readers(device: DeviceState, spec: MeasurementSpec, waves: list[Wave], overlap: bool) -> list[Reader]:
-    variants = device.kind.format.components ** (2 if overlap else 1)
+    variants = device.kind.components ** (2 if overlap else 1)
     return [
         SumReader(
             device,
@@ -93,4 +93,9 @@ def general_readers(device: DeviceState, spec: MeasurementSpec) -> list[Reader]:
     readers = [energy_reader(device, spec), *wave_readers(device, spec, spec.waves[1:], False)]
     if spec.overlap_waves:
         readers += [*wave_readers(device, spec, spec.overlap_waves, True), link_reader(device)]
+    if "twist_cos" in spec.groups:
+        couplings, levers = device.upload(device.chains.terms.couplings.astype(np.float32)), spec.twist_levers()
+        rows = [Row("twist_cos")] + [Row("twist_sin")] * (len(levers) - 1)
+        buffer = device.upload((levers * 2**WEIGHT_BITS).astype(np.float32))
+        readers.append(SumReader(device, "helicity", rows, levers.shape[1], couplings=couplings, levers=buffer))
     return readers

@@ -19,7 +19,7 @@ class DeviceSpectra:
     def __init__(self, device: DeviceState) -> None:
         self.device, chains = device, device.chains
         self.grid = grid = Grid(chains)
-        self.components = device.kind.format.components
+        self.components = device.kind.components
         self.all_items = chains.ladders * self.components
         item_values, mean_values = grid.basis * math.prod(grid.shape), math.prod(grid.mean_shape[1:])
         self.items = _even_share(self.all_items, min(BATCH_ITEMS, BATCH_VALUES // item_values))

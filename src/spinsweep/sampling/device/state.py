@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 
@@ -11,11 +11,8 @@ from spinsweep.arrays import Array, Integers
 from spinsweep.gpu.buffers import Buffer, ceil_div
 from spinsweep.gpu.context import Context
 from spinsweep.gpu.kernels import Bound
-from spinsweep.sampling.kinds.base import Kind
+from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.measurement.spec import WEIGHT_BITS
-
-if TYPE_CHECKING:
-    from spinsweep.sampling.device.packed_neighbours import PackedNeighbours
 
 GROUP = 128  # as in job.wgsl
 NONE = 0xFFFFFFFF
@@ -28,13 +25,14 @@ def groups_for(invocations: int) -> int:
 class DeviceState:
     """Every buffer made through it is freed by `close`."""
 
-    def __init__(self, kind: Kind, context: Context) -> None:
-        self.kind, self.context, self.chains = kind, context, kind.chains
-        chains, layout, model = kind.chains, kind.chains.layout, kind.model
+    def __init__(self, chains: Chains, context: Context) -> None:
+        self.kind, self.context, self.chains = chains.kind, context, chains
+        kind, layout, model = chains.kind, chains.layout, chains.model
         self.layout = layout
         self.stream = context.stream()
         self._buffers: list[Buffer] = []
-        self.state_bytes = 4 * chains.words * kind.format.planes * layout.slots
+        self.shared: dict[str, Any] = {}  # tables that a sweeper and a measurer both need
+        self.state_bytes = 4 * chains.words * kind.planes * layout.slots
         self.spins = self.buffer(self.state_bytes)
         # Temperatures repeat over the lanes after this many words.
         self.patterns = min(chains.words, chains.temperatures // math.gcd(chains.temperatures, chains.lanes))
@@ -45,16 +43,19 @@ class DeviceState:
             "kind": model.kind,
             "update": chains.update,
             "lanes": chains.lanes,
-            "planes": kind.format.planes,
-            "spin_bits": kind.format.bits,
-            "components": kind.format.components,
+            "planes": kind.planes,
+            "spin_bits": kind.bits,
+            "components": kind.components,
             "folded": chains.folded,
             "torus": layout.torus,
             "slots": layout.slots if layout.torus else None,
             "disordered": chains.disorder is not None,
             "vacancies": chains.has_vacancies,
             "weight_bits": WEIGHT_BITS,
-            **kind.shader_values(),
+            "strides": layout.quad_strides,
+            "states": len(kind.values),
+            "first_value": int(kind.values[0]) if kind.bits == 8 else None,
+            "local_energy": "by_link" if kind.has_whole_products else "by_field",
         }
 
     def buffer(self, nbytes: int) -> Buffer:
@@ -105,15 +106,6 @@ class DeviceState:
         bonds = self.chains.model.geometry.bonds
         return self.upload(self.layout.slot_of_site[np.stack([bonds.first, bonds.second], axis=1)].astype(np.uint32))
 
-    @cached_property
-    def neighbours(self) -> "PackedNeighbours | None":
-        """For two-state spins in multi-spin coding."""
-        from spinsweep.sampling.device.packed_neighbours import PackedNeighbours
-        from spinsweep.sampling.numerics.field_classes import find_field_classes
-
-        field_classes = find_field_classes(self.chains)
-        return PackedNeighbours(self, field_classes) if field_classes else None
-
     def by_slot(self, values: Array) -> Array:
         """From (..., site) to (..., slot) in float32, with zeros in the padding."""
         result = np.zeros((*values.shape[:-1], self.layout.slots), np.float32)
@@ -122,25 +114,25 @@ class DeviceState:
 
     @property
     def _row_words(self) -> int:
-        return ceil_div(self.chains.model.sites * self.kind.format.bits, 32) * self.kind.format.planes
+        return ceil_div(self.chains.model.sites * self.kind.bits, 32) * self.kind.planes
 
     def export(self, spins: Buffer, chains: Integers) -> Array:
         """Some chains' states, in the stored form."""
-        words, sites, form = self._row_words, self.chains.model.sites, self.kind.format
+        words, sites, form = self._row_words, self.chains.model.sites, self.kind
         chosen = self.context.upload(chains.astype(np.uint32))
         kernel = self.bind("state/export", spins=spins, chosen=chosen, rows=self.scratch)
         self.stream.dispatch(kernel, groups_for(len(chains) * words), (len(chains), words))
         rows = self.read(self.scratch, np.uint32, (len(chains), words))
         chosen.free()
         if form.bits == 32:
-            return rows.view(np.float32).reshape(len(chains), sites, form.planes)
+            return rows.view(np.float32)
         return np.ascontiguousarray(
             rows.view(np.uint8 if form.bits == 1 else np.int8)[:, : ceil_div(sites * form.bits, 8)]
         )
 
     def load(self, spins: Buffer, state: Array, chains: Integers | None = None) -> None:
         """The reverse of `export`, by default for all chains; the others become zero."""
-        rows = state.reshape(len(state), -1).view(np.uint8)
+        rows = state.view(np.uint8)
         self.write(self.scratch, np.pad(rows, ((0, 0), (0, -rows.shape[1] % 4))) if rows.shape[1] % 4 else rows)
         table = np.full(self.chains.words * self.chains.lanes, NONE, np.uint32)
         table[np.arange(len(state)) if chains is None else chains] = np.arange(len(state))

@@ -7,6 +7,7 @@ import numpy as np
 from spinsweep.arrays import Integers
 from spinsweep.gpu.buffers import Buffer, ceil_div, round_up
 from spinsweep.sampling.device.packed_disorder import draw_lanes
+from spinsweep.sampling.device.packed_neighbours import packed_neighbours
 from spinsweep.sampling.device.readers import Reader, Row, energy_reader, link_reader
 from spinsweep.sampling.device.segments import Segments, cut_sites
 from spinsweep.sampling.device.state import DeviceState, groups_for
@@ -25,15 +26,16 @@ def packed_readers(device: DeviceState, spec: MeasurementSpec) -> list[Reader]:
     if disorder and disorder.vacancies:
         vacant = draw_lanes(device, RandomStream.VACANCIES, disorder.vacancies, device.layout.site_of_slot)
     readers: list[Reader] = []
-    if device.neighbours:
-        bonds = [Row(None, 1, -int(spec.quantised(shell.coupling))) for shell in device.neighbours.field_classes.shells]
+    neighbours = packed_neighbours(device)
+    if neighbours:
+        bonds = [Row(None, 1, -int(spec.quantised(shell.coupling))) for shell in neighbours.field_classes.shells]
         readers.append(Tally(device, spec, spec.waves, bonds, vacant))
     else:
         readers.append(energy_reader(device, spec))
         readers += [Tally(device, spec, spec.waves[1:], [], vacant)] if spec.waves[1:] else []
     if spec.overlap_waves:
-        readers.append(OverlapTally(device, spec, [Row("link", 1)] if device.neighbours else [], vacant))
-        readers += [] if device.neighbours else [link_reader(device)]
+        readers.append(OverlapTally(device, spec, [Row("link", 1)] if neighbours else [], vacant))
+        readers += [] if neighbours else [link_reader(device)]
     return readers
 
 
@@ -46,6 +48,7 @@ class Tally:
         self, device: DeviceState, spec: MeasurementSpec, waves: list[Wave], bonds: list[Row], vacant: Buffer | None
     ) -> None:
         self.device, chains = device, device.chains
+        self.neighbours = neighbours = packed_neighbours(device)
         field = -2 * int(spec.quantised(spec.model.field))
         self.rows: Sequence[Row] = [
             Row(w.group, 0, field) if w.group == "magnetization" else Row(w.group) for w in waves
@@ -66,10 +69,10 @@ class Tally:
         )
         self.site_params = (len(sites.rows), 0, self.total, sites.length)
         self.count_bonds = None
-        if bonds and device.neighbours:
-            values = device.neighbours.values | {"by_quads": True, "access": "read"}
+        if bonds and neighbours:
+            values = neighbours.values | {"by_quads": True, "access": "read"}
             values |= {"signed": False, "bimodal": False} if self.of_overlaps else {}
-            buffers = device.neighbours.buffers
+            buffers = neighbours.buffers
             self.count_bonds = device.bind("measure/count_bonds", values, spins=spins, counts=counts, **buffers)
             self.bond_params = (self.bond_segments, len(sites.rows), self.total, self.bond_quads)
 
@@ -89,7 +92,7 @@ class Tally:
     def _tables(self, sites: Segments, waves: int, bond_rows: int) -> tuple[Integers, Integers]:
         """`segments` and `weights` of weigh.wgsl."""
         device, torus = self.device, self.device.layout.torus
-        shells = device.neighbours.shells if bond_rows and device.neighbours else []
+        shells = self.neighbours.shells if bond_rows and self.neighbours else []
         site_rows, strips, _ = sites.weights.shape
         weights = np.zeros((site_rows + len(shells), strips, round_up(len(self.rows), 4)), np.int64)
         weights[:site_rows, :, :waves] = sites.weights >> np.array(

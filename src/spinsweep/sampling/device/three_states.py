@@ -4,20 +4,18 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from spinsweep.arrays import Array
-from spinsweep.sampling.chains import Chains, Conditions
+from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.device.dispatcher import SweepDispatcher
-from spinsweep.sampling.device.local import quad_strides
 from spinsweep.sampling.device.state import DeviceState
-from spinsweep.sampling.numerics.boltzmann import BoltzmannWeights, energy_bound
-from spinsweep.sampling.updates.heat_bath import cumulative
+from spinsweep.sampling.numerics.boltzmann import BoltzmannWeights, Conditions
+from spinsweep.updates.heat_bath import cumulative
 
 MAX_DEGREE = 15  # so that a class fits a byte
 
 
 def all_sites_alike(chains: Chains) -> bool:
     model, geometry = chains.model, chains.model.geometry
-    if chains.disorder or not 0 < geometry.max_degree <= MAX_DEGREE:
+    if len(chains.kind.values) > 3 or chains.disorder or not 0 < geometry.max_degree <= MAX_DEGREE:
         return False
     if chains.layout.torus:
         return True
@@ -26,8 +24,9 @@ def all_sites_alike(chains: Chains) -> bool:
 
 
 class TableSweeper:
-    def __init__(self, device: DeviceState, values: Array) -> None:
+    def __init__(self, device: DeviceState) -> None:
         chains, model, kind = device.chains, device.chains.model, device.kind
+        values = kind.values
         self.device, self.values, radix = device, values, model.geometry.max_degree + 1
         self.coupling = model.coupling[0] if device.layout.torus else model.couplings[0]
         neighbours = np.array(list(combinations_with_replacement(values, radix - 1)), np.int64)
@@ -42,16 +41,19 @@ class TableSweeper:
             slots, links = device.layout.slot_of_site, np.zeros((radix - 1, device.layout.slots), np.uint32)
             links[np.arange(len(site)) % len(links), slots[site]] = slots[neighbour]
             buffers["links"] = device.upload(links)
-        shape = {"degree": radix - 1, "strides": quad_strides(device.layout)}
+        shape = {"degree": radix - 1}
         self.sweep = SweepDispatcher(device, "heat_bath_three_states", shape, buffers, by_quads=True, loops=0).sweep
-        self.bound = energy_bound(chains)
 
     def configure(self, conditions: Conditions) -> None:
-        kind, rates, values = self.device.kind, BoltzmannWeights(conditions, self.bound), self.values[:, None]
+        kind, rates, values = (
+            self.device.kind,
+            BoltzmannWeights(conditions, self.device.chains.energy_bound),
+            self.values[:, None],
+        )
         gains = (rates.scaled(self.coupling) * self.pairs).astype(np.int64).sum(axis=-1)
         gains += (rates.scaled(conditions.field) * kind.along(values)).astype(np.int64)
         if (anisotropy := kind.anisotropy(values)) is not None:
-            gains -= (rates.scaled(kind.model.anisotropy) * anisotropy).astype(np.int64)
+            gains -= (rates.scaled(self.device.chains.model.anisotropy) * anisotropy).astype(np.int64)
         sums = cumulative(rates.weights((gains.max(axis=0) - gains)[..., None], np.arange(len(self.table))))
         # The least 31-bit number r for which r × total >> 31 reaches each sum.
         self.table[:, self.classes] = (-(-(sums[:2] << 31) // sums[-1])).T

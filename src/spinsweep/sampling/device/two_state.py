@@ -4,19 +4,22 @@ import math
 
 import numpy as np
 
-from spinsweep.sampling.chains import Conditions
 from spinsweep.sampling.device.dispatcher import SweepDispatcher
-from spinsweep.sampling.device.packed_neighbours import PackedNeighbours
+from spinsweep.sampling.device.packed_neighbours import packed_neighbours
 from spinsweep.sampling.device.sparse_neighbours import SparseNeighbours
 from spinsweep.sampling.device.state import DeviceState
-from spinsweep.sampling.updates import LOCAL_UPDATES, metropolis
+from spinsweep.sampling.numerics.boltzmann import Conditions
+from spinsweep.updates import metropolis
+from spinsweep.updates.base import TwoStateRules
 
 MOST_UNIFORM_ROWS = 128  # of 128 bytes each: the 16 KiB that every adapter binds as a uniform buffer
 TIE_LOOPS = 8  # generous: half a lane of a quad's 128 is tied on average, and an adapter runs several quads in step
 
 
 class MultiSpinSweeper:
-    def __init__(self, device: DeviceState, neighbours: PackedNeighbours) -> None:
+    def __init__(self, rules: TwoStateRules, device: DeviceState) -> None:
+        self.rules, neighbours = rules, packed_neighbours(device)
+        assert neighbours
         self.device, self.neighbours, self.field_classes = device, neighbours, neighbours.field_classes
         self.with_own_spin = device.chains.update == "metropolis"
         self.classes = self.field_classes.count * (2 if self.with_own_spin else 1)
@@ -26,7 +29,7 @@ class MultiSpinSweeper:
 
     def configure(self, conditions: Conditions) -> None:
         device = self.device
-        table = self.field_classes.thresholds(conditions, LOCAL_UPDATES[device.chains.update].chance_down)
+        table = self.field_classes.thresholds(conditions, self.rules.chance_down)
         by_lane = table[device.pattern_temperatures].transpose(0, 2, 1)  # (pattern, class, lane)
         bits = (by_lane[:, :, None, :] >> np.arange(32, 40)[:, None]) & 1
         device.write(self.top_planes, np.packbits(bits.astype(bool), axis=-1, bitorder="little"))

@@ -6,20 +6,20 @@ from scipy.sparse.csgraph import connected_components
 
 from spinsweep.arrays import Array, Integers
 from spinsweep.gpu.philox import philox
-from spinsweep.sampling.chains import Chains, Conditions
+from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.host.colours import by_chain
-from spinsweep.sampling.numerics.boltzmann import BoltzmannWeights, energy_bound
+from spinsweep.sampling.numerics.boltzmann import BoltzmannWeights, Conditions
 from spinsweep.sampling.numerics.random_streams import Key, RandomStream
-from spinsweep.sampling.updates.swendsen_wang import BONDS, CLUSTERS, FIELDS, MIRRORS, Flips
+from spinsweep.updates.swendsen_wang import BONDS, CLUSTERS, FIELDS, MIRRORS, style_of
 
 
 class ClusterSweeper:
-    def __init__(self, chains: Chains, style: Flips, spins: Array) -> None:
-        self.chains, self.style, self.spins = chains, style, spins
-        self.bonds, self.bound = chains.model.geometry.bonds, energy_bound(chains)
+    def __init__(self, chains: Chains, spins: Array) -> None:
+        self.chains, self.style, self.spins = chains, style_of(chains.kind), spins
+        self.bonds = chains.model.geometry.bonds
 
     def configure(self, conditions: Conditions) -> None:
-        self.rates, terms = BoltzmannWeights(conditions, self.bound), self.chains.terms
+        self.rates, terms = BoltzmannWeights(conditions, self.chains.energy_bound), self.chains.terms
         self.couplings = by_chain(self.chains, self.rates.scaled(terms.couplings))
         self.fields = by_chain(self.chains, self.rates.scaled(terms.fields + conditions.field))
 

@@ -3,35 +3,45 @@
 import numpy as np
 
 from spinsweep.arrays import Array
+from spinsweep.gpu.bernoulli import bernoulli, threshold
 from spinsweep.sampling.chains import Chains
+from spinsweep.sampling.host.lanes import Lanes
+from spinsweep.sampling.host.local import draw
 from spinsweep.sampling.host.measurer import HostMeasurer
 from spinsweep.sampling.host.spectra import HostSpectra
-from spinsweep.sampling.kinds import kind_of
 from spinsweep.sampling.measurement.spec import MeasurementSpec
+from spinsweep.sampling.numerics.random_streams import RandomStream
 
 
 class HostEngine:
     def __init__(self, chains: Chains) -> None:
-        self.kind = kind_of(chains)
-        continuous = self.kind.format.bits == 32
-        shape = (chains.model.sites, chains.count, *([self.kind.format.planes] if continuous else []))
-        self.spins = np.zeros(shape, np.float32 if continuous else np.int8)
-        self.sweeper = self.kind.host_sweeper(self.spins)
+        self.chains, kind = chains, chains.kind
+        shape = (chains.model.sites, chains.count, *np.shape(kind.ordered))
+        self.spins = np.zeros(shape, np.float32 if kind.bits == 32 else np.int8)
 
     def start(self) -> None:
-        self.spins[...] = self.kind.start().swapaxes(0, 1)
+        chains, key = self.chains, self.chains.key(RandomStream.START)
+        if chains.start == "ordered":
+            self.spins[...] = chains.kind.ordered
+        elif chains.kind.bits > 1:
+            self.spins[...] = chains.kind.random_spins(draw(chains, chains.layout.slot_of_site, 0, key))
+        else:
+            lanes = Lanes(chains, np.arange(chains.model.sites))
+            drawn = bernoulli(lanes.quads[:, None], lanes.words, 0, key, threshold(0.5))
+            bits = np.unpackbits(drawn[..., None].view(np.uint8), axis=-1, bitorder="little")
+            self.spins[...] = 1 - 2 * lanes.pick(bits).view(np.int8)
 
     def get_state(self) -> Array:
-        return self.kind.to_state(self.spins.swapaxes(0, 1).copy())
+        return self.chains.kind.to_state(self.spins.swapaxes(0, 1).copy())
 
     def set_state(self, state: Array) -> None:
-        self.spins[...] = self.kind.from_state(state).swapaxes(0, 1)
+        self.spins[...] = self.chains.spins(state).swapaxes(0, 1)
 
     def measurer(self, spec: MeasurementSpec) -> HostMeasurer:
-        return HostMeasurer(self.kind, spec, self.spins)
+        return HostMeasurer(spec, self.spins)
 
     def spectra(self) -> HostSpectra:
-        return HostSpectra(self.kind, self.spins)
+        return HostSpectra(self.chains, self.spins)
 
     def submit(self) -> None:
         """Nothing is ever queued, nor held."""

@@ -1,17 +1,17 @@
 """Local updates of spins of more than one bit in NumPy."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from spinsweep.arrays import Array
 from spinsweep.gpu.philox import philox
-from spinsweep.sampling.chains import Chains, Conditions
+from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.host.colours import colours_of
-from spinsweep.sampling.kinds.base import Kind
-from spinsweep.sampling.neighbourhood import Neighbourhood
-from spinsweep.sampling.numerics.boltzmann import BoltzmannWeights, energy_bound
+from spinsweep.sampling.numerics.boltzmann import BoltzmannWeights, Conditions
 from spinsweep.sampling.numerics.random_streams import Key, RandomStream
+from spinsweep.updates.neighbourhood import Neighbourhood
 
 Rule = Callable[[Neighbourhood, Array, Array], Array]  # from the old spins and their random numbers to the new
 
@@ -23,19 +23,33 @@ def draw(chains: Chains, slots: Array, step: int, key: Key) -> Array:
 
 
 class LocalSweeper:
-    def __init__(self, kind: Kind, spins: Array, rule: Rule, stream: RandomStream = RandomStream.SWEEP) -> None:
-        self.kind, self.chains, self.spins, self.rule, self.stream = kind, kind.chains, spins, rule, stream
-        self.colours, self.bound = colours_of(self.chains), energy_bound(self.chains)
+    def __init__(self, chains: Chains, spins: Array, rule: Rule, stream: RandomStream = RandomStream.SWEEP) -> None:
+        self.chains, self.spins, self.rule, self.stream = chains, spins, rule, stream
+        self.colours = colours_of(chains)
 
     def configure(self, conditions: Conditions) -> None:
-        self.rates, terms = BoltzmannWeights(conditions, self.bound), self.chains.terms
-        couplings, fields = self.rates.scaled(terms.couplings), self.rates.scaled(terms.fields + conditions.field)
-        self.terms = [(c.by_chain(couplings[:, c.bonds]), c.by_chain(fields[:, c.sites])) for c in self.colours]
+        chains, t = self.chains, self.chains.temperature_of
+        rates, terms = BoltzmannWeights(conditions, chains.energy_bound), chains.terms
+        couplings, fields = rates.scaled(terms.couplings), rates.scaled(terms.fields + conditions.field)
+        self.neighbourhoods = [
+            partial(
+                Neighbourhood,
+                chains.kind,
+                c.by_chain(couplings[:, c.bonds]),
+                c.by_chain(fields[:, c.sites]),
+                rates.scaled(chains.model.anisotropy),
+                c.rows,
+                c.sum_links,
+                rates.betas[t],
+                rates.widths[t],
+                partial(rates.weights, t=t),
+            )
+            for c in self.colours
+        ]
 
     def sweep(self, first: int, count: int) -> None:
         key, spins, slots = self.chains.key(self.stream, first), self.spins, self.chains.layout.slot_of_site
         for step in np.arange(first, first + count).astype(np.uint32).tolist():
-            for colour, (couplings, fields) in zip(self.colours, self.terms, strict=True):
-                near = Neighbourhood(self.kind, colour, self.rates, couplings, fields, spins[colour.neighbours])
+            for colour, neighbourhood in zip(self.colours, self.neighbourhoods, strict=True):
                 random = draw(self.chains, slots[colour.sites], step, key)
-                spins[colour.sites] = self.rule(near, spins[colour.sites], random)
+                spins[colour.sites] = self.rule(neighbourhood(spins[colour.neighbours]), spins[colour.sites], random)

@@ -4,9 +4,7 @@ import numpy as np
 
 from spinsweep.arrays import Array, Integers
 from spinsweep.gpu.philox import philox
-from spinsweep.sampling.chains import Conditions
 from spinsweep.sampling.host.readings import Readings
-from spinsweep.sampling.kinds.base import Kind
 from spinsweep.sampling.measurement.accumulators import (
     CHANGED,
     DOWN,
@@ -19,14 +17,15 @@ from spinsweep.sampling.measurement.accumulators import (
 )
 from spinsweep.sampling.measurement.spec import MeasurementSpec
 from spinsweep.sampling.numerics import int128, tempering
+from spinsweep.sampling.numerics.boltzmann import Conditions
 from spinsweep.sampling.numerics.random_streams import RandomStream
 
 
 class HostMeasurer:
-    def __init__(self, kind: Kind, spec: MeasurementSpec, spins: Array) -> None:
-        self.kind, self.spec, self.spins, self.chains = kind, spec, spins, kind.chains
+    def __init__(self, spec: MeasurementSpec, spins: Array) -> None:
+        self.spec, self.spins, self.chains = spec, spins, spec.chains
         self.accumulators = AccumulatorLayout(spec, self.chains)
-        self.readings = Readings(kind, spec)
+        self.readings = Readings(spec)
         self.arrays: dict[str, Array] = {name: np.zeros(*form) for name, form in self.accumulators.formats.items()}
         self.lowest = spins.copy()
 
@@ -101,10 +100,10 @@ class HostMeasurer:
         self.arrays[accumulator][: len(values)] = values
 
     def lowest_states(self, chains: Integers) -> Array:
-        return self.kind.to_state(self.lowest[:, chains].swapaxes(0, 1))
+        return self.chains.kind.to_state(self.lowest[:, chains].swapaxes(0, 1))
 
     def set_lowest_states(self, chains: Integers, states: Array) -> None:
-        self.lowest[:, chains] = self.kind.from_state(states).swapaxes(0, 1)
+        self.lowest[:, chains] = self.chains.spins(states).swapaxes(0, 1)
 
 
 def _root(squares: Integers) -> Integers:

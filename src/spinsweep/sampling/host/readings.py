@@ -3,15 +3,15 @@
 import numpy as np
 
 from spinsweep.arrays import Array, Integers
-from spinsweep.sampling.kinds.base import Kind
+from spinsweep.sampling.host.colours import by_chain
 from spinsweep.sampling.measurement.spec import WEIGHT_BITS, MeasurementSpec, Wave
 
 
 class Readings:
     """Each method gives (reading, chain) for each group, from (site, chain) spins."""
 
-    def __init__(self, kind: Kind, spec: MeasurementSpec) -> None:
-        self.kind, self.spec, chains = kind, spec, kind.chains
+    def __init__(self, spec: MeasurementSpec) -> None:
+        self.kind, self.spec, chains = spec.chains.kind, spec, spec.chains
         terms, rows = chains.terms, chains.sample_of if len(chains.samples) > 1 else slice(None)
         self.bonds = spec.model.geometry.bonds
         self.occupied = terms.occupied[rows].T
@@ -41,7 +41,16 @@ class Readings:
             sums |= _grouped(spec.overlap_waves, overlaps.reshape(*overlaps.shape[:2], -1))
             dots = (vectors[self.bonds.first] * vectors[self.bonds.second]).sum(axis=-1)
             sums["link"] = (dots * dots[:, self.partners]).sum(axis=0)[None]
-        sums |= kind.further_sums(spins, spec)
+        if "twist_cos" in spec.groups:
+            a, b, levers = spins[self.bonds.first], spins[self.bonds.second], spec.twist_levers()
+            couplings, sines = (
+                by_chain(spec.chains, spec.chains.terms.couplings),
+                a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0],
+            )
+            sums |= {
+                "twist_cos": levers[:1] @ (couplings * kind.pair(a, b)),
+                "twist_sin": levers[1:] @ (couplings * sines),
+            }
         return {"energy": self.energy(spins)[None]} | {name: self._scaled(name, sums[name]) for name in sums}
 
     def _scaled(self, group: str, sums: Array) -> Integers:

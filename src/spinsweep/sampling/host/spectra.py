@@ -3,20 +3,20 @@
 import numpy as np
 
 from spinsweep.arrays import Array
-from spinsweep.sampling.kinds.base import Kind
+from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.measurement.grid import Grid
 
 
 class HostSpectra:
-    def __init__(self, kind: Kind, spins: Array) -> None:
-        self.kind, self.spins, self.grid = kind, spins, Grid(kind.chains)
+    def __init__(self, chains: Chains, spins: Array) -> None:
+        self.chains, self.spins, self.grid = chains, spins, Grid(chains)
         self.mean = np.zeros(self.grid.mean_shape, np.float32)
 
     def add(self, taken: int) -> None:
-        chains, grid = self.kind.chains, self.grid
+        chains, grid = self.chains, self.grid
         real_part = np.triu(np.ones((grid.basis, grid.basis), bool))[..., None]
         for t in range(chains.temperatures):
-            vectors = self.kind.vectors(self.spins[:, t :: chains.temperatures]).astype(np.float64)
+            vectors = chains.kind.vectors(self.spins[:, t :: chains.temperatures]).astype(np.float64)
             if chains.has_vacancies:
                 vectors *= chains.terms.occupied[chains.sample_of[t :: chains.temperatures]].T[..., None]
             cells = vectors.reshape(*grid.cells, grid.basis, -1)

@@ -4,12 +4,12 @@ import numpy as np
 
 from spinsweep.arrays import Array, Integers
 from spinsweep.gpu.philox import philox
-from spinsweep.sampling.chains import Chains, Conditions
+from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.host.colours import Colour, colours_of
 from spinsweep.sampling.host.lanes import Lanes
-from spinsweep.sampling.numerics.field_classes import LocalFieldClasses
+from spinsweep.sampling.numerics.boltzmann import Conditions
 from spinsweep.sampling.numerics.random_streams import Key, RandomStream
-from spinsweep.sampling.updates import LOCAL_UPDATES
+from spinsweep.updates.base import TwoStateRules
 
 SPINS_AT_ONCE = 1 << 19  # small lattices draw many sweeps' numbers in one go
 BLOCKS = np.arange(8, dtype=np.uint32)
@@ -24,27 +24,27 @@ class MultiSpinSweeper:
     in order of lane, for their low 32 bits.
     """
 
-    def __init__(self, chains: Chains, spins: Array, field_classes: LocalFieldClasses) -> None:
-        self.chains, self.spins, self.field_classes = chains, spins, field_classes
+    def __init__(self, rules: TwoStateRules, chains: Chains, spins: Array) -> None:
+        assert chains.field_classes
+        self.rules, self.chains, self.spins, self.classes = rules, chains, spins, chains.field_classes
         self.colours = [(c, Lanes(chains, c.sites), self._link_weights(c)) for c in colours_of(chains)]
         self.middle = sum(
-            2 * s.degree // s.stride * place
-            for s, place in zip(field_classes.shells, field_classes.places, strict=True)
+            2 * s.degree // s.stride * place for s, place in zip(self.classes.shells, self.classes.places, strict=True)
         )
 
     def _link_weights(self, colour: Colour) -> Array:
         """Twice the level is `middle` less Σ weight × neighbour."""
         shell_of = self.chains.model.geometry.bonds.shell[colour.bonds]
         weights = np.sign(self.chains.terms.couplings[:, colour.bonds])
-        for shell, place in zip(self.field_classes.shells, self.field_classes.places, strict=True):
+        for shell, place in zip(self.classes.shells, self.classes.places, strict=True):
             weights[:, shell_of == shell.index] *= np.sign(shell.coupling) * (2 // shell.stride) * place
         return colour.by_chain(weights.astype(np.int16))
 
     def configure(self, conditions: Conditions) -> None:
-        table = self.field_classes.thresholds(conditions, LOCAL_UPDATES[self.chains.update].chance_down)
+        table = self.classes.thresholds(conditions, self.rules.chance_down)
         self.row = (self.chains.temperature_of * table.shape[1]).astype(np.intp)
         side = np.tile(2 * np.arange(table.shape[1]) + 1 - table.shape[1], len(table))
-        symmetric = self.field_classes.is_symmetric(conditions)
+        symmetric = self.classes.is_symmetric(conditions)
         self.mirrored = symmetric & (side > 0)
         self.may_tie = (side != 0) | (not symmetric)  # the middle class has one half, which needs no low bits
         self.top, self.low = (table >> 32).astype(np.uint8).ravel(), table.astype(np.uint32).ravel()
@@ -61,7 +61,7 @@ class MultiSpinSweeper:
                     # With J = 0 the weights vanish; the halved level is then some level, and all are alike.
                     entry = self.row + ((self.middle - colour.sum_links(weights * near)) >> 1)
                     if self.chains.update == "metropolis":
-                        entry += (spins[colour.sites] < 0) * np.int32(self.field_classes.count)
+                        entry += (spins[colour.sites] < 0) * np.int32(self.classes.count)
                     down = self._is_below(lanes, lanes.pick(top[k]), entry, step, key) ^ self.mirrored.take(entry)
                     spins[colour.sites] = 1 - 2 * down.view(np.int8)
 
@@ -91,8 +91,8 @@ class MultiSpinSweeper:
 class Float32Sweeper:
     """Each spin has 32 random bits of its own: word lane % 4 of (step, word × slots + slot, 0, lane/4)."""
 
-    def __init__(self, chains: Chains, spins: Array) -> None:
-        self.chains, self.spins = chains, spins
+    def __init__(self, rules: TwoStateRules, chains: Chains, spins: Array) -> None:
+        self.rules, self.chains, self.spins = rules, chains, spins
         self.colours = [
             (c, Lanes(chains, c.sites), c.by_chain(chains.terms.couplings[:, c.bonds].astype(np.float32)))
             for c in colours_of(chains)
@@ -104,7 +104,7 @@ class Float32Sweeper:
         self.fields = [colour.by_chain(fields[:, colour.sites]) for colour, _, _ in self.colours]
 
     def sweep(self, first: int, count: int) -> None:
-        key, spins, rule = self.chains.key(RandomStream.SWEEP, first), self.spins, LOCAL_UPDATES[self.chains.update]
+        key, spins, rule = self.chains.key(RandomStream.SWEEP, first), self.spins, self.rules
         for step in np.arange(first, first + count).astype(np.uint32):
             for (colour, lanes, couplings), fields in zip(self.colours, self.fields, strict=True):
                 random = philox(

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from spinsweep.arrays import Words
-from spinsweep.model.spins import spin_format
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.measurement.spec import MeasurementSpec
 from spinsweep.sampling.numerics import int128
@@ -74,7 +73,7 @@ class AccumulatorLayout:
 
     @property
     def signed_overlap(self) -> bool:
-        return spin_format(self.spec.model).components == 1
+        return self.spec.model.spin.components == 1
 
     @property
     def formats(self) -> dict[str, tuple[tuple[int, ...], type]]:

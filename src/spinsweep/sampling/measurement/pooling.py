@@ -9,7 +9,6 @@ import numpy as np
 from spinsweep.analysis.data import Histograms, PointData
 from spinsweep.arrays import Array, Floats, Integers
 from spinsweep.sampling.chains import Chains
-from spinsweep.sampling.kinds import kind_of
 from spinsweep.sampling.measurement.accumulators import BINS, SERIES, AccumulatorLayout
 from spinsweep.sampling.measurement.grid import Grid
 from spinsweep.sampling.measurement.histograms import EnergyHistograms
@@ -24,10 +23,10 @@ MOST_GROUPS = 64
 
 def pool(jobs: Sequence[Job], records: Sequence[Stored]) -> PointData:
     point, first = jobs[0].point, records[0]
-    kind = kind_of(Chains.of(jobs[0]))
-    spec, timetable = kind.spec(point.order), Timetable(point.sampling, None, False)
+    chains = Chains.of(jobs[0])
+    spec, timetable = MeasurementSpec(chains, point.order), Timetable(point.sampling, None, False)
     accumulators = [
-        AccumulatorLayout(spec, replace(kind.chains, replicas=j.replicas, samples=range(j.samples))) for j in jobs
+        AccumulatorLayout(spec, replace(chains, replicas=j.replicas, samples=range(j.samples))) for j in jobs
     ]
     done = [int(record["sweeps_done"]) for record in records]
     measured = [timetable.measurements(sweeps) for sweeps in done]
@@ -71,7 +70,7 @@ def pool(jobs: Sequence[Job], records: Sequence[Stored]) -> PointData:
         axis_reciprocal=float(np.linalg.norm(lattice.reciprocal[axes[0]])) if lattice and axes else None,
         volume=lattice.volume if lattice else None,
         link_variance=_link_variance(spec),
-        free_entropy=kind.free_entropy,
+        free_entropy=chains.kind.free_entropy,
     )
 
 
@@ -86,15 +85,14 @@ def pool_spectra(jobs: Sequence[Job], records: Sequence[Stored]) -> Array | None
 
 def final_spins(job: Job, record: Stored) -> Array:
     """(sample, replica, temperature, site), and a last axis for vectors."""
-    kind = kind_of(Chains.of(job))
-    spins = kind.from_state(kind.shaped(record["state"]))
+    spins = Chains.of(job).spins(record["state"])
     return spins.reshape(job.samples, job.replicas, -1, *spins.shape[1:])
 
 
 def lowest_spins(job: Job, record: Stored) -> Array:
     """(sample, site), and a last axis for vectors."""
-    kind, places = kind_of(Chains.of(job)), np.unique(record["lowest_chains"], return_inverse=True)[1]
-    return kind.from_state(kind.shaped(record["lowest_states"][places[: job.samples]]))
+    places = np.unique(record["lowest_chains"], return_inverse=True)[1]
+    return Chains.of(job).spins(record["lowest_states"][places[: job.samples]])
 
 
 def lowest_energies(job: Job, record: Stored) -> Floats:

@@ -15,6 +15,7 @@ from spinsweep.arrays import Array, Floats, Integers
 from spinsweep.model.geometry.lattice import Lattice
 from spinsweep.model.hamiltonian import Model
 from spinsweep.sampling.chains import Chains
+from spinsweep.sampling.measurement.helicity import levers, twist_bounds
 from spinsweep.sampling.numerics.disorder import GAUSSIAN_LIMIT
 
 VALUE_BITS = 30
@@ -103,6 +104,16 @@ class MeasurementSpec:
         if order is not None and chains.disorder and chains.replicas > 1:
             self.overlap_waves = self._waves("overlap", "overlap_wave", "uniform")
             self.groups["link"] = Group.up_to(geometry.bond_count, max(1, geometry.bond_count))
+        if order is not None:
+            self.groups |= {
+                name: Group.up_to(*each) for name, each in twist_bounds(self.model, chains.disorder).items()
+            }
+
+    def twist_levers(self) -> Floats:
+        assert self.lattice
+        found = levers(self.lattice, self.lattice.bond_vectors)
+        quanta = [self.groups["twist_cos"].quantum] + [self.groups["twist_sin"].quantum] * (len(found) - 1)
+        return found / np.array(quanta)[:, None]
 
     @property
     def moments(self) -> tuple[Moment, ...]:

@@ -5,19 +5,26 @@ The whole parts of such scaled energies are the gaps that `BoltzmannWeights.weig
 """
 
 import math
-from decimal import Decimal, localcontext
+from dataclasses import dataclass
+from decimal import Context, Decimal, localcontext
 from functools import cache
 
 import numpy as np
 
 from spinsweep.arrays import Array, Floats, Integers
-from spinsweep.sampling.chains import Chains, Conditions
-from spinsweep.sampling.numerics.field_classes import DECIMALS
 
+DECIMALS = Context(prec=30)  # exp in decimal is correctly rounded, so the same on every processor
 ENERGY_BITS = 29  # of one spin's scaled energy, so that a gap fits 31
 COST_BITS = 24  # binary places of -log2(weight)
 NEVER = 33 << COST_BITS
 LN_2 = 45426  # × 2^16
+
+
+@dataclass(frozen=True)
+class Conditions:
+    betas: Floats
+    field: float  # the uniform h
+    widths: Floats  # of the Metropolis step at each temperature, for continuous spins
 
 
 class BoltzmannWeights:
@@ -48,13 +55,3 @@ def powers() -> Integers:
     with localcontext(DECIMALS):
         step = Decimal(2).ln() / 256
         return np.array([round(2**31 * (-k * step).exp()) for k in range(256)], np.int64)
-
-
-def energy_bound(chains: Chains) -> float:
-    """The most that one spin's terms of H can come to, without the uniform field."""
-    model = chains.model
-    if chains.layout.torus and not chains.disorder:
-        return abs(model.coupling[0]) * model.geometry.max_degree + abs(model.anisotropy)
-    bonds, strengths = model.geometry.bonds, np.abs(chains.terms.couplings).max(axis=0)
-    sums = np.bincount(bonds.first, strengths, model.sites) + np.bincount(bonds.second, strengths, model.sites)
-    return float((sums + np.abs(chains.terms.fields).max(axis=0)).max()) + abs(model.anisotropy)

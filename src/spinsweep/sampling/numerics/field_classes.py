@@ -1,20 +1,22 @@
-"""The integer path of two-state spins: the few local fields that can occur, and a threshold for each."""
+"""Multi-spin coding: the few local fields that can occur, and a threshold for each."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from decimal import Context, Decimal, localcontext
+from decimal import Decimal, localcontext
 from itertools import product
 
 import numpy as np
 
 from spinsweep.arrays import Integers
-from spinsweep.sampling.chains import Chains, Conditions
+from spinsweep.model.disorder import Disorder
+from spinsweep.model.hamiltonian import Model
+from spinsweep.sampling.numerics.boltzmann import DECIMALS, Conditions
+from spinsweep.sampling.numerics.layout import Layout
 
 THRESHOLD_BITS = 40
 MAX_DEGREE = 24
 MAX_CLASSES = 160
-DECIMALS = Context(prec=30)  # exp in decimal is correctly rounded, so the same on every processor
 
 
 @dataclass(frozen=True)
@@ -76,14 +78,13 @@ class LocalFieldClasses:
         return table
 
 
-def find_field_classes(chains: Chains) -> LocalFieldClasses | None:
-    """None where the model needs the real path."""
-    model, disorder = chains.model, chains.disorder
-    geometry = model.geometry
-    if disorder and (disorder.bonds == "gaussian" or disorder.random_field):
+def find_field_classes(model: Model, disorder: Disorder | None, layout: Layout) -> LocalFieldClasses | None:
+    """None where the model needs float32."""
+    geometry, has_vacancies = model.geometry, bool(disorder and disorder.vacancies)
+    if model.spin.bits > 1 or (disorder and disorder.is_gaussian):
         return None
-    if chains.layout.torus:
-        return LocalFieldClasses((Shell(0, model.coupling[0], geometry.max_degree, chains.has_vacancies),), False)
+    if layout.torus:
+        return LocalFieldClasses((Shell(0, model.coupling[0], geometry.max_degree, has_vacancies),), False)
     if (geometry.fields is not None and geometry.fields.any()) or geometry.max_degree > 2 * MAX_DEGREE:
         return None
     bonds, couplings = geometry.bonds, model.couplings
@@ -95,7 +96,7 @@ def find_field_classes(chains: Chains) -> LocalFieldClasses | None:
         if (np.abs(values) != abs(values[0])).any() or degrees.max() > MAX_DEGREE:
             return None
         signed |= bool((values != values[0]).any())
-        gaps = chains.has_vacancies or bool(degrees.min() < degrees.max())
+        gaps = has_vacancies or bool(degrees.min() < degrees.max())
         shells.append(Shell(index, float(values[0]), int(degrees.max()), gaps))
     field_classes = LocalFieldClasses(tuple(shells), signed)
     return field_classes if shells and field_classes.count <= MAX_CLASSES else None

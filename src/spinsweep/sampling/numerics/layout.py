@@ -1,5 +1,6 @@
 """Where each site lies in memory: colour by colour, each colour padded to whole quads of four slots."""
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -28,6 +29,12 @@ class Layout:
     @property
     def colours(self) -> int:
         return len(self.colour_quads) - 1
+
+    @property
+    def quad_strides(self) -> tuple[int, ...]:
+        """From a quad to the next along each axis of a torus but the last."""
+        torus = self.torus or ()
+        return tuple(math.prod(torus[axis + 1 :]) // 8 for axis in range(len(torus) - 1))
 
     @cached_property
     def slot_of_site(self) -> Integers:

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from spinsweep.arrays import Array, Floats, Integers, Words
-from spinsweep.sampling.numerics.field_classes import DECIMALS
+from spinsweep.sampling.numerics.boltzmann import DECIMALS
 
 LOG_BITS = 24
 

@@ -5,7 +5,10 @@ from decimal import Decimal
 import numpy as np
 
 from spinsweep.arrays import Array, Integers
-from spinsweep.sampling.neighbourhood import NO_FIELD, Neighbourhood, around, dot, fraction, unit
+from spinsweep.model.kinds.heisenberg import around
+from spinsweep.model.kinds.vector import dot, fraction, unit
+from spinsweep.updates.base import Update
+from spinsweep.updates.neighbourhood import NO_FIELD, Neighbourhood
 
 NEVER = 60  # exp(-60) is far below every threshold's resolution
 
@@ -28,7 +31,8 @@ def cumulative(weights: Integers) -> Integers:
     return np.cumsum(np.where(fits, weights, weights >> shift), axis=0)
 
 
-def discrete(near: Neighbourhood, values: Array, spins: Array, random: Array) -> Array:
+def discrete(near: Neighbourhood, spins: Array, random: Array) -> Array:
+    values = near.kind.values
     gains = np.array([near.gains(value) for value in values])
     sums = cumulative(near.weights(gains.max(axis=0) - gains))
     return np.asarray(values[(sums <= (random >> 1) * sums[-1] >> 31).sum(axis=0)])
@@ -42,3 +46,10 @@ def vector(near: Neighbourhood, spins: Array, random: Array) -> Array:
     x = np.maximum(near.betas * np.sqrt(squares), 1e-30)
     drops = -np.log1p(fraction(random[..., 0]) * np.expm1(-2 * x)) / x
     return near.accepted(spins, unit(around(axes, drops, random[..., 1])), 0.0, random[..., 2])
+
+
+UPDATE = Update(
+    "heat_bath",
+    "Glauber, J. Math. Phys. 4, 294 (1963); on the sphere, Miyatake et al., J. Phys. C 19, 2539 (1986)",
+    ("ising", "potts", "clock", "blume_capel", "heisenberg"),
+)

@@ -5,13 +5,17 @@ A field is a bond to a ghost spin, which pins the cluster if it holds. Each styl
 shaders/sampling/updates/swendsen_wang. Arrays are (site, chain); `random` is the number of the cluster's smallest site.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from spinsweep.arrays import Array
-from spinsweep.sampling.neighbourhood import dot, unit
+from spinsweep.model.disorder import Disorder
+from spinsweep.model.geometry.lattice import Lattice
+from spinsweep.model.hamiltonian import Model
+from spinsweep.model.kinds.base import SpinKind
+from spinsweep.model.kinds.vector import Vector, dot, unit
+from spinsweep.updates.base import Update
 
 BONDS, FIELDS, CLUSTERS, MIRRORS = range(4)  # the blocks of random numbers
 
@@ -60,19 +64,49 @@ class States(Flips):
 class Reflections(Flips):
     """For unit vectors: their parts along the normal of a random mirror are two-state spins (Wolff's embedding)."""
 
-    random_spins: Callable[[Array], Array]
-    field_axis: int
+    kind: Vector
     shader = "reflections"
 
     def mirrors(self, random: Array) -> Array:
-        return self.random_spins(random)
+        return self.kind.random_spins(random)
 
     def projections(self, spins: Array, mirrors: Array) -> Array:
         return dot(spins, mirrors)
 
     def field_gaps(self, projections: Array, mirrors: Array) -> Array:
-        return np.asarray(2 * projections * mirrors[:, self.field_axis])
+        return np.asarray(2 * projections * self.kind.along(mirrors))
 
     def renewed(self, spins: Array, mirrors: Array, random: Array, pinned: Array) -> Array:
         reflected = unit(spins - 2 * dot(spins, mirrors)[..., None] * mirrors)
         return np.where((pinned | (random < 2**31))[..., None], spins, reflected)
+
+
+def style_of(kind: SpinKind) -> Flips:
+    return Reflections(kind) if isinstance(kind, Vector) else States(kind.q) if kind.takes_q else Flips()
+
+
+def _refusal(model: Model, disorder: Disorder | None) -> str | None:
+    fix = "use heat_bath or metropolis"
+    if model.anisotropy:
+        return f"swendsen_wang would break detailed balance with model.anisotropy = {model.anisotropy:g}; {fix}"
+    if model.kind == "potts" and (source := _negative_bonds(model, disorder)):
+        return f"swendsen_wang for potts needs bonds with J >= 0, and {source} gives negative ones; {fix}"
+    return None
+
+
+def _negative_bonds(model: Model, disorder: Disorder | None) -> str | None:
+    if disorder and (disorder.bonds == "gaussian" or (disorder.bonds == "bimodal" and disorder.p)):
+        return f"`disorder.bonds: {disorder.bonds}`"
+    geometry, coupling = model.geometry, ", ".join(f"{value:g}" for value in model.coupling)
+    if isinstance(geometry, Lattice):
+        negative = any(model.coupling[bond.shell] * bond.weight < 0 for bond in geometry.cell_bonds)
+        return f"model.coupling = {coupling} on this lattice" if negative else None
+    return f"model.coupling = {coupling} with this graph's weights and sign" if (model.couplings < 0).any() else None
+
+
+UPDATE = Update(
+    "swendsen_wang",
+    "Swendsen and Wang, Phys. Rev. Lett. 58, 86 (1987); for unit vectors, Wolff, Phys. Rev. Lett. 62, 361 (1989)",
+    ("ising", "potts", "xy", "heisenberg"),
+    _refusal,
+)
