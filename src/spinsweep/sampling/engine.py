@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from spinsweep.arrays import Array, Integers
+from spinsweep.sampling.measurement.accumulators import AccumulatorLayout
 from spinsweep.sampling.measurement.spec import MeasurementSpec
 from spinsweep.sampling.numerics.boltzmann import Conditions
 
@@ -29,21 +30,27 @@ class Spectra(Protocol):
     def write(self, mean: Array) -> None: ...
 
 
-class Measurer(Protocol):
-    """Measures into the arrays of `accumulators.AccumulatorLayout`, and exchanges replicas."""
+class Swapper(Protocol):
+    """Exchanges replicas, by a measurer's latest energies, and follows them in its counters."""
 
-    def configure(self, conditions: Conditions) -> None: ...
+    def configure(self, rates: Array) -> None: ...
+
+    def swap(self, sweep: int, parity: int, counted: bool) -> None:
+        """Offers a swap to temperatures t and t + 1, for each t of this parity."""
+
+
+class Measurer(Protocol):
+    accumulators: AccumulatorLayout
 
     def measure(self, index: int, trace_slot: int | None) -> None: ...
 
     def read_energies(self) -> None:
-        """What `exchange` needs, where `measure` has not just done it."""
+        """The energies alone, where `measure` has not just done it."""
 
     def energies(self) -> Integers:
         """The latest energy readings."""
 
-    def exchange(self, sweep: int, parity: int, counted: bool) -> None:
-        """Offers a swap to temperatures t and t + 1, for each t of this parity."""
+    def swapper(self) -> Swapper: ...
 
     def mark(self, bin_index: int) -> None: ...
 

@@ -12,11 +12,11 @@ from spinsweep import gpu
 from spinsweep.arrays import Array, Floats
 from spinsweep.errors import InputError
 from spinsweep.model.hamiltonian import Model
+from spinsweep.sampling.actions.best_states import MOST_RECOMPUTED_SITES, recompute_energies
 from spinsweep.sampling.batches import BatchSizer
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.engine import Measurer, run_sweeps
 from spinsweep.sampling.kernels import open_engine
-from spinsweep.sampling.lowest import MOST_RECOMPUTED_SITES, recompute_energies
 from spinsweep.sampling.measurement.spec import MeasurementSpec
 from spinsweep.sampling.memory import check_chains_fit
 from spinsweep.study.cutting import folds

@@ -48,6 +48,9 @@ class Sampling:
     overrelaxation: int
     target_error: dict[str, float] | None
 
+    def measurements(self, sweeps_done: int) -> int:
+        return max(0, sweeps_done - self.warmup) // self.measure_every
+
 
 @dataclass(frozen=True, eq=False)
 class Point:

@@ -1,4 +1,4 @@
-"""Measurements and replica exchange on the device. host/measurer.py is their twin."""
+"""Measurements on the device. host/measurer.py is their twin."""
 
 import math
 from functools import cached_property
@@ -12,11 +12,9 @@ from spinsweep.gpu.reductions import Reduction
 from spinsweep.sampling.device.readers import Row, general_readers
 from spinsweep.sampling.device.state import NONE, DeviceState, groups_for
 from spinsweep.sampling.device.tally import packed_readers
+from spinsweep.sampling.device.tempering import DeviceSwapper
 from spinsweep.sampling.measurement.accumulators import SERIES, AccumulatorLayout
 from spinsweep.sampling.measurement.spec import MeasurementSpec
-from spinsweep.sampling.numerics import tempering
-from spinsweep.sampling.numerics.boltzmann import Conditions
-from spinsweep.sampling.numerics.random_streams import RandomStream
 
 QUADS_KEPT_AT_ONCE = 8
 SITES_PROBED_AT_ONCE = 32
@@ -33,7 +31,6 @@ class DeviceMeasurer:
             name: device.buffer(4 * math.prod(shape) * measures) for name, (shape, _) in self.formats.items()
         }
         self.latest = device.buffer(4 * self.chains.count)
-        self.rates = device.buffer(8 * self.chains.temperatures)
         self.masks = device.buffer(4 * self.chains.words)
 
         readers = (packed_readers if device.kind.bits == 1 else general_readers)(device, spec)
@@ -57,9 +54,6 @@ class DeviceMeasurer:
         self.chain_groups, self.series_chains = groups_for(self.chains.count), accumulators.series_chains
         self.keep_parts = ceil_div(device.kind.planes * device.layout.quads, QUADS_KEPT_AT_ONCE)
 
-    def configure(self, conditions: Conditions) -> None:
-        self.device.write(self.rates, tempering.exchange_rates(conditions.betas, self.spec.energy_unit))
-
     def measure(self, index: int, trace_slot: int | None) -> None:
         self._read(energy_only=False)
         slots = (index % SERIES, self.series_chains, NONE if trace_slot is None else trace_slot)
@@ -79,12 +73,8 @@ class DeviceMeasurer:
     def energies(self) -> Integers:
         return self.device.read(self.latest, np.int32, (self.chains.count,)).astype(np.int64)
 
-    def exchange(self, sweep: int, parity: int, counted: bool) -> None:
-        decide, swap = self._exchange
-        self.dispatch(
-            decide, self.chain_groups, (*self.chains.key(RandomStream.SWAP, sweep), sweep & NONE, parity, counted)
-        )
-        self.dispatch(swap, groups_for(self.device.state_bytes // 16))
+    def swapper(self) -> DeviceSwapper:
+        return DeviceSwapper(self.device, self.latest, self.buffers["counters"])
 
     def mark(self, bin_index: int) -> None:
         _, groups, temperatures, moments, _ = self.formats["marks"][0]
@@ -127,12 +117,6 @@ class DeviceMeasurer:
     @cached_property
     def _changes(self) -> Bound:
         return self.device.bind("measure/changes", before=self.device.scratch, **self.buffers)
-
-    @cached_property
-    def _exchange(self) -> tuple[Bound, Bound]:
-        buffers = {"energies": self.latest, "rates": self.rates, "masks": self.masks, **self.buffers}
-        decide = self.device.bind("state/tempering", {"log_bits": tempering.LOG_BITS}, **buffers)
-        return decide, self.device.bind("state/swap", masks=self.masks)
 
 
 def _table(spec: MeasurementSpec, rows: list[Row]) -> Array:

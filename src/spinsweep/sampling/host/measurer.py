@@ -1,24 +1,17 @@
-"""Measurements and replica exchange in NumPy."""
+"""Measurements in NumPy."""
 
 import numpy as np
 
 from spinsweep.arrays import Array, Integers
-from spinsweep.gpu.philox import philox
 from spinsweep.sampling.host.readings import Readings
+from spinsweep.sampling.host.tempering import HostSwapper
 from spinsweep.sampling.measurement.accumulators import (
     CHANGED,
-    DOWN,
-    HEADING,
     SERIES,
-    SWAPS,
-    TRIPS,
-    UP,
     AccumulatorLayout,
 )
 from spinsweep.sampling.measurement.spec import MeasurementSpec
-from spinsweep.sampling.numerics import int128, tempering
-from spinsweep.sampling.numerics.boltzmann import Conditions
-from spinsweep.sampling.numerics.random_streams import RandomStream
+from spinsweep.sampling.numerics import int128
 
 
 class HostMeasurer:
@@ -27,10 +20,7 @@ class HostMeasurer:
         self.accumulators = AccumulatorLayout(spec, self.chains)
         self.readings = Readings(spec)
         self.arrays: dict[str, Array] = {name: np.zeros(*form) for name, form in self.accumulators.formats.items()}
-        self.lowest = spins.copy()
-
-    def configure(self, conditions: Conditions) -> None:
-        self.rates = tempering.exchange_rates(conditions.betas, self.spec.energy_unit)
+        self.lowest, self.latest = spins.copy(), np.zeros(self.chains.count, np.int64)
 
     def measure(self, index: int, trace_slot: int | None) -> None:
         readings, arrays = self.readings.all(self.spins), self.arrays
@@ -44,7 +34,7 @@ class HostMeasurer:
         moments = np.array([forms[moment.form](moment.group) for moment in self.spec.moments])
         arrays["totals"] = int128.carried(moments + arrays["totals"])
 
-        self.latest: Integers = readings["energy"][0]
+        self.latest[:] = readings["energy"][0]
         overlap = np.zeros_like(self.latest)
         if "overlap" in readings:
             overlap = readings["overlap"][0] if self.accumulators.signed_overlap else _root(squares["overlap"])
@@ -57,29 +47,13 @@ class HostMeasurer:
         self.lowest[:, lower] = self.spins[:, lower]
 
     def read_energies(self) -> None:
-        self.latest = self.readings.energy(self.spins)
+        self.latest[:] = self.readings.energy(self.spins)
 
     def energies(self) -> Integers:
         return self.latest
 
-    def exchange(self, sweep: int, parity: int, counted: bool) -> None:
-        chains, counters = self.chains, self.arrays["counters"]
-        t, last = chains.temperature_of, chains.temperatures - 1
-        offered = np.flatnonzero((t % 2 == parity) & (t < last))
-        random = philox(offered, 0, sweep & 0xFFFFFFFF, 0, chains.key(RandomStream.SWAP, sweep))[:, 0]
-        cold = offered[
-            tempering.accepts(self.latest[offered], self.latest[offered + 1], self.rates[t[offered]], random)
-        ]
-        pairs, swapped = np.concatenate([cold, cold + 1]), np.concatenate([cold + 1, cold])
-        self.spins[:, pairs] = self.spins[:, swapped]
-        heading = counters[HEADING]
-        heading[pairs] = heading[swapped]
-        coldest, hottest = offered[t[offered] == 0], offered[t[offered] + 1 == last] + 1
-        if counted:
-            counters[SWAPS, cold] += 1
-            counters[TRIPS, coldest] += heading[coldest] == DOWN
-        heading[coldest] = UP
-        heading[hottest[heading[hottest] == UP]] = DOWN
+    def swapper(self) -> HostSwapper:
+        return HostSwapper(self.chains, self.spins, self.latest, self.arrays["counters"])
 
     def mark(self, bin_index: int) -> None:
         self.arrays["marks"][bin_index] = self.accumulators.pooled(self.arrays["totals"])

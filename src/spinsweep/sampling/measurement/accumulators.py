@@ -14,11 +14,17 @@ GROUPS = 16
 SERIES = 1024
 TRACE_ENTRIES = 1 << 20
 PROBED_SITES = 4096
+PROBE_EVERY = 16  # measurements between counts of the acceptance
+LAST_PROBE = 1 << 22  # so that the counts fit 32 bits
 NO_ENERGY = np.iinfo(np.int32).max
 
 ENERGY, ORDER, OVERLAP = range(3)  # in `trace`
 CHANGED, SWAPS, TRIPS, HEADING = range(4)  # in `counters`
 UP, DOWN = 1, 2  # headings: last at the coldest end; at the hottest since then
+
+
+def probes(measurements: int) -> int:
+    return -(-min(measurements, LAST_PROBE) // PROBE_EVERY)
 
 
 @dataclass(frozen=True)

@@ -9,14 +9,14 @@ import numpy as np
 from spinsweep.analysis.data import Histograms, PointData
 from spinsweep.arrays import Array, Floats, Integers
 from spinsweep.sampling.chains import Chains
-from spinsweep.sampling.measurement.accumulators import BINS, SERIES, AccumulatorLayout
+from spinsweep.sampling.measurement.accumulators import BINS, SERIES, AccumulatorLayout, probes
 from spinsweep.sampling.measurement.grid import Grid
 from spinsweep.sampling.measurement.histograms import EnergyHistograms
 from spinsweep.sampling.measurement.spec import MeasurementSpec
 from spinsweep.sampling.numerics import int128
 from spinsweep.sampling.record import Stored
-from spinsweep.sampling.timetable import Timetable
 from spinsweep.study.plan import Job
+from spinsweep.study.points import Sampling
 
 MOST_GROUPS = 64
 
@@ -24,12 +24,12 @@ MOST_GROUPS = 64
 def pool(jobs: Sequence[Job], records: Sequence[Stored]) -> PointData:
     point, first = jobs[0].point, records[0]
     chains = Chains.of(jobs[0])
-    spec, timetable = MeasurementSpec(chains, point.order), Timetable(point.sampling, None, False)
+    spec = MeasurementSpec(chains, point.order)
     accumulators = [
         AccumulatorLayout(spec, replace(chains, replicas=j.replicas, samples=range(j.samples))) for j in jobs
     ]
     done = [int(record["sweeps_done"]) for record in records]
-    measured = [timetable.measurements(sweeps) for sweeps in done]
+    measured = [point.sampling.measurements(sweeps) for sweeps in done]
     ladders = np.array([job.samples * job.replicas for job in jobs])
     bins, bin_length, group_chains = _bins(spec, accumulators, records, measured)
 
@@ -38,11 +38,13 @@ def pool(jobs: Sequence[Job], records: Sequence[Stored]) -> PointData:
 
     swap_rate = round_trips = None
     if point.sampling.tempering_every:
-        offers = ladders @ [[timetable.exchanges(sweeps, t % 2) for t in range(len(point.betas))] for sweeps in done]
+        offers = ladders @ [
+            [_offers(point.sampling, sweeps, t % 2) for t in range(len(point.betas))] for sweeps in done
+        ]
         offers[-1] = 0
         swap_rate = np.where(offers > 0, total("swaps") / np.maximum(offers, 1), np.nan)
         round_trips = float(total("trips") / (ladders.sum() * len(point.betas)))
-    probed = sum(r.probed_spins * timetable.probes(sweeps) for r, sweeps in zip(accumulators, done, strict=True))
+    probed = sum(r.probed_spins * probes(count) for r, count in zip(accumulators, measured, strict=True))
     lows = [np.split(record["lowest_energies"], [job.samples]) for job, record in zip(jobs, records, strict=True)]
     sample_lows = np.concatenate([low[0] for low in lows])
     samples = sum(job.samples for job in jobs) if point.disorder else 1
@@ -101,6 +103,12 @@ def lowest_energies(job: Job, record: Stored) -> Floats:
 
 def target_missed(job: Job, record: Stored) -> bool:
     return bool(job.point.sampling.target_error) and not record["target_met"]
+
+
+def _offers(sampling: Sampling, sweeps_done: int, parity: int) -> int:
+    """The swaps offered to a pair of this parity, since the warm-up."""
+    before, after = (sweeps // (sampling.tempering_every or 1) for sweeps in (sampling.warmup, sweeps_done))
+    return (max(before, after) + parity) // 2 - (before + parity) // 2
 
 
 def _per_site(spec: MeasurementSpec, means: Floats) -> Floats:

@@ -13,11 +13,10 @@ from spinsweep.sampling.measurement.accumulators import (
     OVERLAP,
     SWAPS,
     TRIPS,
-    AccumulatorLayout,
 )
 from spinsweep.sampling.measurement.histograms import BLOCKS, OVERLAP_CELLS, EnergyHistograms, count_overlaps
 from spinsweep.sampling.numerics import int128
-from spinsweep.sampling.record import Record
+from spinsweep.sampling.record import Record, Stored
 
 # A traced reading costs the host about what this many updates cost a fast card, times 25.
 UPDATES_FOR_A_TRACE = 3_000_000
@@ -26,12 +25,11 @@ UPDATES_FOR_A_TRACE = 3_000_000
 class MeasurementRecorder:
     """The measurer's sums start from zero after each `collect`; the record has all that came before."""
 
-    def __init__(self, measurer: Measurer, accumulators: AccumulatorLayout, record: Record, measured: int) -> None:
-        self.measurer, self.accumulators, self.record = measurer, accumulators, record
-        self.spec, self.chains = accumulators.spec, accumulators.chains
+    def __init__(self, measurer: Measurer, stored: Stored, measured: int) -> None:
+        self.measurer, self.accumulators = measurer, measurer.accumulators
+        self.spec, self.chains = self.accumulators.spec, self.accumulators.chains
         self.measured = self.collected = measured
-        if "marks" not in record:
-            record |= self._empty()
+        self.record = record = {name: np.array(stored.get(name, empty)) for name, empty in self._empty().items()}
         self.trace_times: list[int] = record["trace_times"].tolist()
         measurer.write("series", record["series"])
         measurer.write("trace", record["trace"])
@@ -99,15 +97,19 @@ class MeasurementRecorder:
         changed, self.record["changed"] = self.record["changed"] - before, before
         return np.asarray(changed)
 
-    def collect(self) -> None:
+    def collect(self) -> Record:
         measurer, record = self.measurer, self.record
         self._collect_counters()
         record["trace_times"] = np.array(self.trace_times, np.int64)
         record["trace"] = (
             measurer.read("trace")[: len(self.trace_times)].copy() if self.trace_times else record["trace"][:0]
         )
-        if self.measured == self.collected:
-            return
+        if self.measured > self.collected:
+            self._collect_sums()
+        return {name: array.copy() for name, array in record.items()}
+
+    def _collect_sums(self) -> None:
+        measurer, record = self.measurer, self.record
         first, last = self.collected // self.bin_length, (self.measured - 1) // self.bin_length
         measurer.mark(last)
         marks = measurer.read("marks")[np.minimum(np.arange(first, BINS), last)]

@@ -4,40 +4,44 @@ import numpy as np
 
 from spinsweep.arrays import Array, Floats, Integers
 from spinsweep.model.hamiltonian import Model
-from spinsweep.sampling.chains import Chains
-from spinsweep.sampling.engine import Measurer
+from spinsweep.sampling.actions.base import Action
 from spinsweep.sampling.measurement.accumulators import NO_ENERGY
 from spinsweep.sampling.measurement.spec import MeasurementSpec
 from spinsweep.sampling.numerics.disorder import draw_samples
-from spinsweep.sampling.record import Record
+from spinsweep.sampling.record import Record, Stored
 
 TERMS_AT_ONCE = 1 << 22
 MOST_RECOMPUTED_SITES = 1 << 22  # on a larger lattice the reading stands: it is good to a part in 10^7
 
 
-def restore_lowest(measurer: Measurer, chains: Chains, record: Record) -> None:
-    """Only a holder's state is restored: any other chain must go lower before it can become one."""
-    measurer.write("lowest", record.get("lowest", np.full(chains.count, NO_ENERGY)))
-    if "lowest_states" in record:
-        measurer.set_lowest_states(np.unique(record["lowest_chains"]), record["lowest_states"])
+class BestStates(Action):
+    """It is never due, since each measurement keeps the spins that read lower than before."""
 
+    def load(self, record: Stored) -> None:
+        """Only a holder's state is restored: any other chain must go lower before it can become one."""
+        self.measurer.write("lowest", record.get("lowest", np.full(self.simulation.chains.count, NO_ENERGY)))
+        if "lowest_states" in record:
+            self.measurer.set_lowest_states(np.unique(record["lowest_chains"]), record["lowest_states"])
 
-def collect_lowest(measurer: Measurer, spec: MeasurementSpec) -> Record:
-    chains, lowest = spec.chains, measurer.read("lowest")
-    by_sample, by_temperature = lowest.reshape(len(chains.samples), -1), lowest.reshape(-1, chains.temperatures)
-    holders = np.concatenate(
-        [
-            by_sample.argmin(axis=1) + by_sample.shape[1] * np.arange(len(by_sample)),
-            by_temperature.argmin(axis=0) * chains.temperatures + np.arange(chains.temperatures),
-        ]
-    )
-    kept, places = np.unique(holders, return_inverse=True)
-    states = measurer.lowest_states(kept)
-    if spec.is_exact or (spec.lattice and spec.model.sites > MOST_RECOMPUTED_SITES):
-        energies = lowest[kept] * spec.energy_unit + spec.model.offset
-    else:
-        energies = recompute_energies(spec, kept, states)
-    return {"lowest": lowest, "lowest_chains": holders, "lowest_states": states, "lowest_energies": energies[places]}
+    def save(self) -> Record:
+        if not self.recorder.measured:
+            return {}
+        spec, chains, lowest = self.recorder.spec, self.simulation.chains, self.measurer.read("lowest")
+        index = np.arange(chains.count)
+        groups = (index.reshape(len(chains.samples), -1), index.reshape(-1, chains.temperatures).T)
+        holders = np.concatenate([rows[np.arange(len(rows)), lowest[rows].argmin(axis=1)] for rows in groups])
+        kept, places = np.unique(holders, return_inverse=True)
+        states = self.measurer.lowest_states(kept)
+        if spec.is_exact or (spec.lattice and spec.model.sites > MOST_RECOMPUTED_SITES):
+            energies = lowest[kept] * spec.energy_unit + spec.model.offset
+        else:
+            energies = recompute_energies(spec, kept, states)
+        return {
+            "lowest": lowest,
+            "lowest_chains": holders,
+            "lowest_states": states,
+            "lowest_energies": energies[places],
+        }
 
 
 def recompute_energies(spec: MeasurementSpec, which: Integers, states: Array) -> Floats:

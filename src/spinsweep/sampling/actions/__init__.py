@@ -1,0 +1,11 @@
+"""All that happens between sweeps. Actions that are due together act in this order."""
+
+from spinsweep.sampling.actions.best_states import BestStates
+from spinsweep.sampling.actions.measure import Measure
+from spinsweep.sampling.actions.schedule import Annealing
+from spinsweep.sampling.actions.spectra import StructureFactor
+from spinsweep.sampling.actions.stopping import Stopping
+from spinsweep.sampling.actions.tempering import Tempering
+from spinsweep.sampling.actions.tuning import Tuning
+
+ACTIONS = (Measure, BestStates, StructureFactor, Tempering, Tuning, Annealing, Stopping)
