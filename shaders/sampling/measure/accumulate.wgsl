@@ -5,9 +5,9 @@
 
 struct Params { energy_only: u32, series_slot: u32, series_chains: u32, trace_slot: u32 }
 var<uniform> params: Params;
-// For each group: its first sum, how many it has, and the shift to its readings. Then the energy's terms: sum, factor.
-var<uniform> table: array<vec4i, {{ groups | length + terms }}>;
-var<storage, read> sums: array<vec2u>;  // [sum][chain], 64 bits
+// For each named sum: its first row, how many it has, and the shift to its readings. Then the energy's terms: row, factor.
+var<uniform> table: array<vec4i, {{ names | length + terms }}>;
+var<storage, read> sums: array<vec2u>;  // [row][chain], 64 bits
 var<storage, read_write> energies: array<i32>;
 var<storage, read_write> totals: array<Wide>;
 var<storage, read_write> series: array<vec2i>;
@@ -37,14 +37,14 @@ fn root(square: vec2u) -> i32 {
 
 struct Readings { first: i32, square: vec2u }
 
-fn read_group(chain: u32, group: vec4i) -> Readings {
-    let first = scaled(sums[u32(group.x) * job.chains + chain], group.z);
+fn read_sum(chain: u32, rows: vec4i) -> Readings {
+    let first = scaled(sums[u32(rows.x) * job.chains + chain], rows.z);
     var square = squared(first);
     // Overlaps have a reading for each pair of components, which one at a time could pass llvmpipe's loop limit.
-#set at_once = 1 + components // 16 if "overlap" in groups else 1
-    for (var k = 1; k < group.y;) {
+#set at_once = 1 + components // 16 if "overlap" in names else 1
+    for (var k = 1; k < rows.y;) {
 #for _ in range(at_once)
-        if k < group.y { square = add_64(square, squared(scaled(sums[u32(group.x + k) * job.chains + chain], group.z))); }
+        if k < rows.y { square = add_64(square, squared(scaled(sums[u32(rows.x + k) * job.chains + chain], rows.z))); }
         k++;
 #endfor
     }
@@ -53,7 +53,7 @@ fn read_group(chain: u32, group: vec4i) -> Readings {
 
 fn read_energy(chain: u32) -> Readings {
     var total = vec2u(0u);
-#for k in range(groups | length, groups | length + terms)
+#for k in range(names | length, names | length + terms)
     {
         let sum = sums[u32(table[{{ k }}].x) * job.chains + chain];
         total = add_64(total, wide_mul(sum, wide_from_i32(table[{{ k }}].y).xy).xy);
@@ -74,13 +74,13 @@ fn main(invocation: Invocation) {
     if chain >= job.chains { return; }
     let energy = read_energy(chain);
     energies[chain] = energy.first;
-#if "order" in groups
+#if "order" in names
     if params.energy_only == 1u { return; }
-#for group in groups[1:]
-    let {{ group }} = read_group(chain, table[{{ loop.index }}]);
+#for name in names[1:]
+    let {{ name }} = read_sum(chain, table[{{ loop.index }}]);
 #endfor
 #for moment in moments
-    let total{{ loop.index0 }} = wide_add(totals[{{ loop.index0 }}u * job.chains + chain], moment_{{ moment.form }}({{ moment.group }}));
+    let total{{ loop.index0 }} = wide_add(totals[{{ loop.index0 }}u * job.chains + chain], moment_{{ moment.form }}({{ moment.sum }}));
 #endfor
 #for k in range(moments | length)
     totals[{{ k }}u * job.chains + chain] = total{{ k }};
@@ -92,7 +92,7 @@ fn main(invocation: Invocation) {
         let entry = 3u * (params.trace_slot * job.chains + chain);
         trace[entry] = energy.first;
         trace[entry + 1u] = size;
-#if "overlap" in groups
+#if "overlap" in names
         trace[entry + 2u] = {{ "overlap.first" if components == 1 else "root(overlap.square)" }};
 #endif
     }

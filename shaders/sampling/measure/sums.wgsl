@@ -1,5 +1,5 @@
 // The first level of measuring any kind of spin. An invocation sums over a chunk of one chain's items, which are
-// slots or bonds. The file of terms gives add_terms(chain, item, variant), which adds to `sums`.
+// slots or bonds. The family's file gives add_item(chain, item, variant), which adds to `sums`.
 #include "sampling/state/one_spin.wgsl"
 
 struct Params { items: u32, chunks: u32, variants: u32, setting: i32 }
@@ -7,7 +7,7 @@ var<uniform> params: Params;
 var<storage, read_write> partials: array<i32>;  // [sum][variant][chain][chunk]
 var<private> sums: array<i32, {{ width }}>;
 
-#include terms
+#include family
 
 @compute @workgroup_size(GROUP)
 fn main(invocation: Invocation) {
@@ -17,7 +17,7 @@ fn main(invocation: Invocation) {
     let variant = task % params.variants;
     let chain = task / params.variants * LANES + index % LANES;
     if chain >= job.chains { return; }
-    for (var item = chunk; item < params.items; item += params.chunks) { add_terms(chain, item, variant); }
+    for (var item = chunk; item < params.items; item += params.chunks) { add_item(chain, item, variant); }
 #for k in range(width)
     partials[(({{ k }}u * params.variants + variant) * job.chains + chain) * params.chunks + chunk] = sums[{{ k }}];
 #endfor

@@ -3,7 +3,7 @@ var<storage, read> bond_ends: array<vec2u>;
 var<storage, read> couplings: array<f32>;  // [sample][bond]
 var<storage, read> levers: array<f32>;     // [sum][bond]: x² or x, in the sum's units
 
-fn add_terms(chain: u32, bond: u32, variant: u32) {
+fn add_item(chain: u32, bond: u32, variant: u32) {
     let a = spin_at(chain, bond_ends[bond].x);
     let b = spin_at(chain, bond_ends[bond].y);
     let terms = couplings[sample_of(chain) * job.bonds + bond] * vec2f(dot(a, b), a.x * b.y - a.y * b.x);

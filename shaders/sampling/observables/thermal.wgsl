@@ -4,7 +4,7 @@
 var<storage, read> bond_ends: array<vec2u>;
 var<storage, read> strengths: array<f32>;  // [sample][item]: J or h, in whole quanta
 
-fn add_terms(chain: u32, item: u32, variant: u32) {
+fn add_item(chain: u32, item: u32, variant: u32) {
     let strength = strengths[sample_of(chain) * params.items + item];
     var term: i32;
     if item < job.bonds {

@@ -3,11 +3,9 @@
 import numpy as np
 
 from spinsweep.analysis.data import Floats, PointData
+from spinsweep.observables.order import ROUNDING
 
 SQUARES = {"energy": "energy2", "order": "order2", "magnetization": "magnetization2", "overlap2": "overlap4"}
-
-# Sums over sites may be float32, so equal states can differ by this share of their value.
-ROUNDING = 1e-6
 
 
 def measurements(data: PointData) -> float:

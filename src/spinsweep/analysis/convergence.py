@@ -8,8 +8,9 @@ from scipy.special import chdtri, stdtrit
 
 from spinsweep.analysis import jackknife
 from spinsweep.analysis.autocorrelation import Noise, block_scatter, replica_scatter
-from spinsweep.analysis.blocks import ROUNDING, block_means, measurements, thermal_variance
+from spinsweep.analysis.blocks import block_means, measurements, thermal_variance
 from spinsweep.analysis.data import Floats, PointData
+from spinsweep.observables.order import ROUNDING
 
 Flags = NDArray[np.bool_]
 

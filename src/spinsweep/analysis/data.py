@@ -26,14 +26,7 @@ class Histograms:
 
 @dataclass(frozen=True)
 class PointData:
-    """Moments are per site. Their names, in `moments`, are those that apply of:
-
-    energy, energy2                  e = H/N with any offset, and e²
-    magnetization, magnetization2    signed, uniform, along the field
-    order, order2, order4            |m|, m², m⁴ of the order parameter
-    wave2                            m² at Q + b/L, averaged over the pooled axes
-    overlap2, overlap4, overlap_wave2, link_overlap
-    twist_cos, twist_sin2            Σ J x² cos Δθ / N and (Σ J x sin Δθ / N)², averaged over periodic axes
+    """Moments are per site. `moments` names those that apply, of the families in `observables`.
 
     A group pools whole replicas, or whole samples with disorder; groups are independent of each other.
     A bin is a stretch of consecutive measurements. Groups may differ in how many bins they filled and in

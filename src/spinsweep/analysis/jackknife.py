@@ -12,6 +12,7 @@ import numpy as np
 from spinsweep.analysis.autocorrelation import Noise, shortfall
 from spinsweep.analysis.blocks import equal_blocks, measurements
 from spinsweep.analysis.data import Floats, PointData
+from spinsweep.observables import MOMENTS
 
 TIME_BLOCKS = 64
 FEWEST_BLOCKS = 16
@@ -77,11 +78,5 @@ def over_time(data: PointData, noises: dict[str, Noise]) -> dict[str, Floats]:
         measured = np.divide(noise.power * whole, seen, out=np.ones_like(seen), where=seen > 1e-12 * noise.power)
         spreads[name] = np.sqrt(np.where(noise.length > 1.01 * block, measured, whole / shortfall(noise.tau, block)))
     student = 1 + 0.5 / max(len(rows) - 2, 1)  # so that a bar from few blocks still covers 68%
-    return {name: own[0] + (own - own[0]) * student * spreads.get(_leader(name), 1.0) for name, own in moments.items()}
-
-
-def _leader(moment: str) -> str:
-    """The moment whose correlations this one shares. Powers of one quantity must be spread alike to cancel."""
-    if moment.startswith("overlap"):
-        return "overlap2"
-    return {"wave2": "order", "twist_cos": "energy", "twist_sin2": "energy"}.get(moment, moment.rstrip("24"))
+    spread = {name: spreads.get(MOMENTS[name].leader, 1.0) for name in moments}
+    return {name: own[0] + (own - own[0]) * student * spread[name] for name, own in moments.items()}

@@ -6,10 +6,13 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from spinsweep.analysis import jackknife, observables
+from spinsweep.analysis import jackknife
 from spinsweep.analysis.data import Floats, Histograms, PointData
 from spinsweep.analysis.density import Density, cell_nodes
+from spinsweep.analysis.estimates import estimate
 from spinsweep.analysis.summary import temperatures_of
+from spinsweep.observables.base import Averages
+from spinsweep.observables.order import binder
 
 LEAST_OVERLAP = 0.05  # the area that two neighbours' energy distributions must share
 LEAST_SHARED = 30  # and the measurements in that area
@@ -127,8 +130,8 @@ def _thinned(histograms: Histograms, part: NDArray[np.int64]) -> NDArray[np.int6
 
 def _curves(density: Density, betas: Floats, data: PointData) -> dict[str, Floats]:
     moments, ln_z = density.at(betas)
-    rows = observables.thermal_values(moments, betas, data.sites)
-    rows["binder"] = observables.binder(moments["order2"], moments["order4"])
+    averages = Averages(moments, betas, data.sites)
+    rows = estimate(averages, by_sample=True) | {"binder": binder("order", averages)}
     rows["beta_free_energy"] = (ln_z[:, -1:] - ln_z) / data.sites
     rows["entropy"] = betas * rows["energy"] - rows["beta_free_energy"]
     rows["entropy"] = rows["entropy"] - rows["entropy"][:, -1:]

@@ -7,18 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from spinsweep.analysis import convergence, jackknife, observables
+from spinsweep.analysis import convergence, estimates, jackknife
 from spinsweep.analysis.autocorrelation import autocorrelation_times, bin_noise
 from spinsweep.analysis.blocks import grand_mean
 from spinsweep.analysis.data import Floats, PointData
+from spinsweep.observables import OBSERVABLES
 
 LADDER_GAP = 0.05  # a swap rate below this all but cuts the ladder in two
-
-COLUMNS = (
-    *("energy", "specific_heat", "magnetization", "uniform_susceptibility"),
-    *("order_parameter", "m2", "m4", "susceptibility", "binder", "correlation_length", "helicity"),
-    *("overlap2", "overlap4", "overlap_binder", "overlap_correlation_length", "link_overlap"),
-)
 
 
 @dataclass(frozen=True)
@@ -33,9 +28,9 @@ class Summary:
 def summarise(data: PointData) -> Summary:
     mean = grand_mean(data)
     noises = bin_noise(data, mean)
-    resampled = observables.resampled_values(data, noises)
+    resampled = estimates.resampled_values(data, noises)
     values: dict[str, NDArray[Any]] = {}
-    for name in COLUMNS:
+    for name in OBSERVABLES:
         if name in resampled:
             values[name], values[f"{name}_error"] = resampled[name][0], jackknife.error(resampled[name])
     tau, tau_error = autocorrelation_times(data, mean, noises)
@@ -51,7 +46,7 @@ def summarise(data: PointData) -> Summary:
     if data.round_trips is not None:
         values["round_trips"] = np.full(len(data.betas), float(data.round_trips))
     values["min_energy"] = data.min_energy
-    return Summary(values, observables.sample_values(data), _warnings(data), advice, resampled)
+    return Summary(values, estimates.sample_values(data), _warnings(data), advice, resampled)
 
 
 def target_reached(data: PointData, targets: Mapping[str, float]) -> bool:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+GAUSSIAN_LIMIT = 7.0  # in widths; Box-Muller on 32 bits never gets past 6.8
+
 
 @dataclass(frozen=True)
 class Disorder:

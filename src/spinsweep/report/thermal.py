@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
+from spinsweep import observables
 from spinsweep.analysis.data import Floats
 from spinsweep.analysis.reweighting import Reweighted
 from spinsweep.analysis.summary import temperatures_of
@@ -15,22 +16,8 @@ from spinsweep.report.families import Family, Line
 
 # The title and the axis label of each.
 OBSERVABLES = {
-    "energy": ("Energy per site", "e"),
-    "specific_heat": ("Specific heat", "c"),
-    "overlap_correlation_length": ("Overlap correlation length", "ξ/L of q"),
-    "overlap_binder": ("Overlap Binder cumulant", "1 − [q⁴]/3[q²]²"),
-    "overlap2": ("Squared overlap", "[q²]"),
-    "overlap4": ("Fourth moment of the overlap", "[q⁴]"),
-    "link_overlap": ("Link overlap", "link overlap"),
-    "order_parameter": ("Order parameter", "⟨|m|⟩"),
-    "susceptibility": ("Susceptibility", "χ"),
-    "binder": ("Binder cumulant", "U"),
-    "correlation_length": ("Correlation length", "ξ/L"),
-    "helicity": ("Helicity modulus", "Υ"),
-    "m2": ("Second moment of the order parameter", "⟨m²⟩"),
-    "m4": ("Fourth moment of the order parameter", "⟨m⁴⟩"),
-    "magnetization": ("Signed magnetization", "magnetization"),
-    "uniform_susceptibility": ("Uniform susceptibility", "βN var(magnetization)"),
+    each.name: (each.title, each.symbol)
+    for each in sorted(observables.OBSERVABLES.values(), key=lambda each: each.place)
 }
 SAMPLING = {
     "tau_energy": ("Autocorrelation time of the energy", "τ (sweeps)"),

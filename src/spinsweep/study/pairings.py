@@ -4,6 +4,8 @@ import math
 from typing import TYPE_CHECKING
 
 from spinsweep.model.kinds import SPIN_KINDS
+from spinsweep.observables import OBSERVABLES
+from spinsweep.observables.base import Observable
 from spinsweep.study.faults import Fault, Key
 from spinsweep.study.grids import reciprocal
 from spinsweep.study.limits import MAX_POINTS, MAX_ROWS
@@ -87,8 +89,14 @@ def _check_update(kind: str, size: SizeSettings) -> None:
     if sampling.update and (refusal := refuse_missing_update(kind, sampling.update)):
         raise Fault(refusal, *size.key("sampling.update"))
     _check_taken(kind, "overrelaxation", sampling.overrelaxation, size.key("sampling.overrelaxation"))
-    if "helicity" in (sampling.target_error or ()) and kind != "xy":
-        raise Fault(f"{kind} has no helicity; choose another target", *size.key("sampling.target_error"), "helicity")
+    for target in _targets(size):
+        if target.kinds and kind not in target.kinds:
+            key = size.key("sampling.target_error")
+            raise Fault(f"{kind} has no {target.name}; choose another target", *key, target.name)
+
+
+def _targets(size: SizeSettings) -> list[Observable]:
+    return [each for name, each in OBSERVABLES.items() if name in (size.sampling.target_error or ())]
 
 
 def _check_sweeps(size: SizeSettings) -> None:
@@ -120,8 +128,8 @@ def _check_samples(size: SizeSettings, disordered: bool) -> None:
 
 
 def _check_geometry(study: "Study", size: SizeSettings) -> None:
-    for name in ("correlation_length", "helicity"):
-        if name in (size.sampling.target_error or ()) and not (study.lattice and any(study.lattice.periodic)):
+    for name in (target.name for target in _targets(size) if target.needs_torus):
+        if not (study.lattice and any(study.lattice.periodic)):
             text = f"{name} needs a lattice with a periodic axis; choose another target"
             raise Fault(text, *size.key("sampling.target_error"), name)
     for name in ("structure_factor", "structure_factor_every"):

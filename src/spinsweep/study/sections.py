@@ -7,6 +7,7 @@ from pydantic import Field
 
 from spinsweep.model.geometry.cell import MAX_DIMENSION, MAX_SHELLS
 from spinsweep.model.kinds import SPIN_KINDS
+from spinsweep.observables import OBSERVABLES
 from spinsweep.study.faults import Fault, plain_word, shown, suggestion, under
 from spinsweep.study.limits import MAX_REPLICAS, MAX_SAMPLES, MAX_SWEEPS, MAX_WAVEVECTORS
 from spinsweep.study.section import Section, choice, count, reads, real
@@ -33,10 +34,7 @@ Off = Literal["off"]
 NamedOrder = Literal["auto", "uniform", "staggered"]
 Wavevectors = tuple[tuple[float, ...], ...]
 
-TARGETS = (
-    *("energy", "specific_heat", "magnetization", "uniform_susceptibility", "order_parameter", "m2", "m4"),
-    *("susceptibility", "binder", "correlation_length", "tau_energy", "tau_order", "helicity"),
-)
+TARGETS = (*(name for name, each in OBSERVABLES.items() if not each.needs_disorder), "tau_energy", "tau_order")
 
 
 def _read_coupling(value: Any) -> float | tuple[float, ...]:

@@ -26,7 +26,7 @@ class DeviceMeasurer:
         self.dispatch = device.stream.dispatch
         self.accumulators = accumulators = AccumulatorLayout(spec, self.chains)
         self.formats = accumulators.formats
-        measures = "order" in spec.groups
+        measures = "order" in spec.sums
         self.buffers = {
             name: device.buffer(4 * math.prod(shape) * measures) for name, (shape, _) in self.formats.items()
         }
@@ -44,7 +44,7 @@ class DeviceMeasurer:
         table = _table(spec, rows)
         self.accumulate = device.bind(
             "measure/accumulate",
-            {"groups": tuple(spec.groups), "moments": spec.moments, "terms": len(table) - len(spec.groups)},
+            {"names": tuple(spec.sums), "moments": spec.moments, "terms": len(table) - len(spec.sums)},
             table=device.upload(table),
             sums=sums,
             energies=self.latest,
@@ -120,10 +120,10 @@ class DeviceMeasurer:
 
 
 def _table(spec: MeasurementSpec, rows: list[Row]) -> Array:
-    """`table` of accumulate.wgsl. A group's rows lie together."""
-    table = [(0, 0, spec.groups["energy"].bits - 1, 0)]
-    for name, group in list(spec.groups.items())[1:]:
-        mine = [k for k, row in enumerate(rows) if row.group == name]
-        table.append((mine[0], len(mine), group.bits - rows[mine[0]].bits, 0))
+    """`table` of accumulate.wgsl. A sum's rows lie together."""
+    table = [(0, 0, spec.sums["energy"].bits - 1, 0)]
+    for name, total in list(spec.sums.items())[1:]:
+        mine = [k for k, row in enumerate(rows) if row.sum == name]
+        table.append((mine[0], len(mine), total.bits - rows[mine[0]].bits, 0))
     table += [(k, row.energy_factor, 0, 0) for k, row in enumerate(rows) if row.energy_factor]
     return np.array(table, np.int32)

@@ -1,13 +1,15 @@
 """Readers make the partial sums of a measurement on the device. These work for any kind of spin."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from spinsweep.gpu.buffers import Buffer, ceil_div
+from spinsweep.observables.base import Family
+from spinsweep.observables.sums import WEIGHT_BITS, Wave
 from spinsweep.sampling.device.state import DeviceState, groups_for
-from spinsweep.sampling.measurement.spec import WEIGHT_BITS, MeasurementSpec, Wave
+from spinsweep.sampling.measurement.spec import MeasurementSpec
 
 MOST_ITEMS = 1 << (30 - WEIGHT_BITS)  # so that a partial sum fits 32 bits
 FEWEST_ITEMS = 16
@@ -16,9 +18,9 @@ WAVES_AT_ONCE = 8
 
 
 class Row(NamedTuple):
-    """One sum for each chain: the next reading of `group` with `bits` binary places, a term of the energy, or both."""
+    """A total for each chain: the next reading of `sum` with `bits` binary places, a term of the energy, or both."""
 
-    group: str | None
+    sum: str | None
     bits: int = WEIGHT_BITS
     energy_factor: int = 0  # in half quanta
 
@@ -37,7 +39,7 @@ class SumReader:
     def __init__(
         self,
         device: DeviceState,
-        terms: str,
+        family: str,
         rows: Sequence[Row],
         items: int,
         *,
@@ -50,7 +52,7 @@ class SumReader:
         wanted = max(ENOUGH_INVOCATIONS // (chains.count * variants), 8 // chains.lanes)  # 8 words fill a cache sector
         self.chunks = max(1, ceil_div(items, MOST_ITEMS), min(wanted, ceil_div(items, FEWEST_ITEMS)))
         self.partials = device.buffer(4 * len(rows) * chains.count * self.chunks)
-        values = {**(values or {}), "terms": f"sampling/observables/{terms}.wgsl", "width": len(rows) // variants}
+        values = {**(values or {}), "family": f"sampling/observables/{family}.wgsl", "width": len(rows) // variants}
         self.kernel = device.bind("measure/sums", values, partials=self.partials, **buffers)
         self.groups = groups_for(chains.words * chains.lanes * variants * self.chunks)
         self.params = (items, self.chunks, variants, setting)
@@ -69,8 +71,15 @@ def energy_reader(device: DeviceState, spec: MeasurementSpec) -> SumReader:
     return SumReader(device, "thermal", rows, strengths.shape[1], setting=anisotropy, strengths=buffer)
 
 
-def link_reader(device: DeviceState) -> SumReader:
-    return SumReader(device, "overlap", [Row("link")], device.chains.model.geometry.bond_count)
+def family_readers(device: DeviceState, spec: MeasurementSpec, leave_out: str = "") -> list[Reader]:
+    """For the families that make sums of their own."""
+
+    def reader(family: Family) -> Reader:
+        tables = family.tables(device.chains.terms.couplings)
+        buffers: dict[str, Any] = {name: device.upload(table.astype(np.float32)) for name, table in tables.items()}
+        return SumReader(device, family.name, list(map(Row, family.rows)), spec.model.geometry.bond_count, **buffers)
+
+    return [reader(family) for family in spec.families if family.rows and family.name != leave_out]
 
 
 def wave_readers(device: DeviceState, spec: MeasurementSpec, waves: list[Wave], overlap: bool) -> list[Reader]:
@@ -79,7 +88,7 @@ def wave_readers(device: DeviceState, spec: MeasurementSpec, waves: list[Wave], 
         SumReader(
             device,
             "order",
-            [Row(wave.group) for wave in part for _ in range(variants)],
+            [Row(wave.sum) for wave in part for _ in range(variants)],
             device.layout.slots,
             variants=variants,
             values={"overlap": overlap},
@@ -90,12 +99,5 @@ def wave_readers(device: DeviceState, spec: MeasurementSpec, waves: list[Wave], 
 
 
 def general_readers(device: DeviceState, spec: MeasurementSpec) -> list[Reader]:
-    readers = [energy_reader(device, spec), *wave_readers(device, spec, spec.waves[1:], False)]
-    if spec.overlap_waves:
-        readers += [*wave_readers(device, spec, spec.overlap_waves, True), link_reader(device)]
-    if "twist_cos" in spec.groups:
-        couplings, levers = device.upload(device.chains.terms.couplings.astype(np.float32)), spec.twist_levers()
-        rows = [Row("twist_cos")] + [Row("twist_sin")] * (len(levers) - 1)
-        buffer = device.upload((levers * 2**WEIGHT_BITS).astype(np.float32))
-        readers.append(SumReader(device, "helicity", rows, levers.shape[1], couplings=couplings, levers=buffer))
-    return readers
+    waves = wave_readers(device, spec, spec.waves[1:], False) + wave_readers(device, spec, spec.overlap_waves, True)
+    return [energy_reader(device, spec), *waves, *family_readers(device, spec)]

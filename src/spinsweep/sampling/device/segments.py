@@ -11,8 +11,9 @@ import numpy as np
 
 from spinsweep.arrays import Array, Integers
 from spinsweep.gpu.buffers import ceil_div, round_up
+from spinsweep.observables.sums import Wave
 from spinsweep.sampling.device.state import NONE
-from spinsweep.sampling.measurement.spec import MeasurementSpec, Wave
+from spinsweep.sampling.measurement.spec import MeasurementSpec
 
 
 class Slabs(NamedTuple):

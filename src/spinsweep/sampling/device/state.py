@@ -11,8 +11,8 @@ from spinsweep.arrays import Array, Integers
 from spinsweep.gpu.buffers import Buffer, ceil_div
 from spinsweep.gpu.context import Context
 from spinsweep.gpu.kernels import Bound
+from spinsweep.observables.sums import WEIGHT_BITS
 from spinsweep.sampling.chains import Chains
-from spinsweep.sampling.measurement.spec import WEIGHT_BITS
 
 GROUP = 128  # as in job.wgsl
 NONE = 0xFFFFFFFF

@@ -6,12 +6,13 @@ import numpy as np
 
 from spinsweep.arrays import Integers
 from spinsweep.gpu.buffers import Buffer, ceil_div, round_up
+from spinsweep.observables.sums import WEIGHT_BITS, Wave
 from spinsweep.sampling.device.packed_disorder import draw_lanes
 from spinsweep.sampling.device.packed_neighbours import packed_neighbours
-from spinsweep.sampling.device.readers import Reader, Row, energy_reader, link_reader
+from spinsweep.sampling.device.readers import Reader, Row, energy_reader, family_readers
 from spinsweep.sampling.device.segments import Segments, cut_sites
 from spinsweep.sampling.device.state import DeviceState, groups_for
-from spinsweep.sampling.measurement.spec import WEIGHT_BITS, MeasurementSpec, Wave
+from spinsweep.sampling.measurement.spec import MeasurementSpec
 from spinsweep.sampling.numerics.random_streams import RandomStream
 
 # Members of a segment, and segments that an invocation of weigh.wgsl sums. A count must fit a byte and a sum 32 bits.
@@ -35,8 +36,7 @@ def packed_readers(device: DeviceState, spec: MeasurementSpec) -> list[Reader]:
         readers += [Tally(device, spec, spec.waves[1:], [], vacant)] if spec.waves[1:] else []
     if spec.overlap_waves:
         readers.append(OverlapTally(device, spec, [Row("link", 1)] if neighbours else [], vacant))
-        readers += [] if neighbours else [link_reader(device)]
-    return readers
+    return readers + family_readers(device, spec, leave_out="overlap" if neighbours else "")
 
 
 class Tally:
@@ -51,7 +51,7 @@ class Tally:
         self.neighbours = neighbours = packed_neighbours(device)
         field = -2 * int(spec.quantised(spec.model.field))
         self.rows: Sequence[Row] = [
-            Row(w.group, 0, field) if w.group == "magnetization" else Row(w.group) for w in waves
+            Row(w.sum, 0, field) if w.sum == "magnetization" else Row(w.sum) for w in waves
         ] + bonds
         self.needs_sites_for_energy = bool(field)
         is_busy = device.state_bytes >= 4 * LONG_FROM_WORDS or not device.context.is_hardware

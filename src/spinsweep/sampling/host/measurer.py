@@ -31,7 +31,7 @@ class HostMeasurer:
             "square": lambda group: int128.limbs_of(squares[group]),
             "fourth": lambda group: int128.limbs_of_square(squares[group]),
         }
-        moments = np.array([forms[moment.form](moment.group) for moment in self.spec.moments])
+        moments = np.array([forms[moment.form](moment.sum) for moment in self.spec.moments])
         arrays["totals"] = int128.carried(moments + arrays["totals"])
 
         self.latest[:] = readings["energy"][0]

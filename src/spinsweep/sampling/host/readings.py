@@ -3,12 +3,14 @@
 import numpy as np
 
 from spinsweep.arrays import Array, Integers
+from spinsweep.observables.base import Snapshot
+from spinsweep.observables.sums import WEIGHT_BITS
 from spinsweep.sampling.host.colours import by_chain
-from spinsweep.sampling.measurement.spec import WEIGHT_BITS, MeasurementSpec, Wave
+from spinsweep.sampling.measurement.spec import MeasurementSpec
 
 
 class Readings:
-    """Each method gives (reading, chain) for each group, from (site, chain) spins."""
+    """Each method gives (reading, chain) for each sum, from (site, chain) spins."""
 
     def __init__(self, spec: MeasurementSpec) -> None:
         self.kind, self.spec, chains = spec.chains.kind, spec, spec.chains
@@ -34,34 +36,27 @@ class Readings:
         spec, kind = self.spec, self.kind
         vectors = kind.vectors(spins) * self.occupied[..., None].astype(np.float64)
         sums = {"magnetization": (kind.magnetization(spins) * self.occupied).sum(axis=0, dtype=np.float64)[None]}
-        sums |= _grouped(spec.waves[1:], np.tensordot(self.weights[1 : len(spec.waves)], vectors, 1))
+        sums |= _grouped(
+            [wave.sum for wave in spec.waves[1:]], np.tensordot(self.weights[1 : len(spec.waves)], vectors, 1)
+        )
         if spec.overlap_waves:
             own, other = vectors.transpose(1, 2, 0), vectors[:, self.partners].swapaxes(0, 1)
             overlaps = np.array([(own * weights) @ other for weights in self.weights[len(spec.waves) :]])
-            sums |= _grouped(spec.overlap_waves, overlaps.reshape(*overlaps.shape[:2], -1))
-            dots = (vectors[self.bonds.first] * vectors[self.bonds.second]).sum(axis=-1)
-            sums["link"] = (dots * dots[:, self.partners]).sum(axis=0)[None]
-        if "twist_cos" in spec.groups:
-            a, b, levers = spins[self.bonds.first], spins[self.bonds.second], spec.twist_levers()
-            couplings, sines = (
-                by_chain(spec.chains, spec.chains.terms.couplings),
-                a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0],
-            )
-            sums |= {
-                "twist_cos": levers[:1] @ (couplings * kind.pair(a, b)),
-                "twist_sin": levers[1:] @ (couplings * sines),
-            }
+            sums |= _grouped([wave.sum for wave in spec.overlap_waves], overlaps.reshape(*overlaps.shape[:2], -1))
+        for family in filter(lambda family: family.rows, spec.families):
+            snapshot = Snapshot(spins, vectors, by_chain(spec.chains, spec.chains.terms.couplings), self.partners)
+            sums |= _grouped(family.rows, family.read(snapshot)[..., None])
         return {"energy": self.energy(spins)[None]} | {name: self._scaled(name, sums[name]) for name in sums}
 
-    def _scaled(self, group: str, sums: Array) -> Integers:
-        return np.asarray(np.floor(np.ldexp(sums, self.spec.groups[group].bits)), np.int64)
+    def _scaled(self, name: str, sums: Array) -> Integers:
+        return np.asarray(np.floor(np.ldexp(sums, self.spec.sums[name].bits)), np.int64)
 
 
 def _dot(terms: Array, values: Array) -> Array:
     return np.asarray(np.einsum("ic,ic->c", np.broadcast_to(terms, values.shape), values), np.float64)
 
 
-def _grouped(waves: list[Wave], sums: Array) -> dict[str, Array]:
-    """From (wave, chain, component)."""
-    names = np.array([wave.group for wave in waves])
+def _grouped(rows: list[str], sums: Array) -> dict[str, Array]:
+    """From (row, chain, component)."""
+    names = np.array(rows)
     return {str(name): sums[names == name].swapaxes(1, 2).reshape(-1, sums.shape[1]) for name in set(names)}

@@ -8,6 +8,7 @@ import numpy as np
 
 from spinsweep.analysis.data import Histograms, PointData
 from spinsweep.arrays import Array, Floats, Integers
+from spinsweep.observables.order import longest_axes
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.measurement.accumulators import BINS, SERIES, AccumulatorLayout, probes
 from spinsweep.sampling.measurement.grid import Grid
@@ -48,7 +49,7 @@ def pool(jobs: Sequence[Job], records: Sequence[Stored]) -> PointData:
     lows = [np.split(record["lowest_energies"], [job.samples]) for job, record in zip(jobs, records, strict=True)]
     sample_lows = np.concatenate([low[0] for low in lows])
     samples = sum(job.samples for job in jobs) if point.disorder else 1
-    lattice, axes = spec.lattice, spec.axes
+    lattice, axes = spec.lattice, longest_axes(spec.lattice) if spec.lattice else []
     return PointData(
         sites=point.model.sites,
         betas=np.array(point.betas),
@@ -149,7 +150,7 @@ def _bins(
 
 def _series(spec: MeasurementSpec, ring: Array, measured: int) -> Floats:
     readings = ring[np.arange(max(0, measured - SERIES), measured) % SERIES]
-    values = readings * [spec.groups["energy"].unit, spec.groups["order"].unit]
+    values = readings * [spec.sums["energy"].unit, spec.sums["order"].unit]
     values[..., 0] += spec.model.offset / spec.model.sites
     return np.asarray(values.reshape(len(values), -1, spec.chains.temperatures, 2).swapaxes(0, 1))
 
@@ -165,7 +166,7 @@ def _histograms(spec: MeasurementSpec, records: Sequence[Stored]) -> Histograms:
     merged = EnergyHistograms.empty(spec.chains.temperatures)
     for record in records:
         merged.merge(EnergyHistograms(*(record[f"histogram_{name}"] for name in ("first", "shift", "sums"))))
-    energy, order = spec.groups["energy"].unit, spec.groups["order"].unit
+    energy, order = spec.sums["energy"].unit, spec.sums["order"].unit
     sums, offset = (
         merged.sums * [1, energy, energy**2, order, order**2, order**4],
         spec.model.offset / spec.model.sites,
@@ -178,7 +179,7 @@ def _histograms(spec: MeasurementSpec, records: Sequence[Stored]) -> Histograms:
 def _link_variance(spec: MeasurementSpec) -> float | None:
     """Integrating by parts over Gaussian bonds of mean 0 and one width ties e to the link overlap."""
     model, disorder = spec.model, spec.chains.disorder
-    if model.kind != "ising" or "link" not in spec.groups or not disorder or disorder.bonds != "gaussian":
+    if model.kind != "ising" or "link" not in spec.sums or not disorder or disorder.bonds != "gaussian":
         return None
     widths = np.unique(np.abs(model.couplings))
     if disorder.mean or disorder.random_field or disorder.vacancies or model.fields.any() or model.offset:

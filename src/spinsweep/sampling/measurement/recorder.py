@@ -86,9 +86,7 @@ class MeasurementRecorder:
                 histograms = EnergyHistograms(*(record[f"histogram_{name}"] for name in ("first", "shift", "sums")))
                 histograms.add(t, blocks, readings[:, ENERGY], readings[:, ORDER])
             if "overlap_histogram" in record:
-                record["overlap_histogram"][t] += count_overlaps(
-                    readings[:, OVERLAP] * self.spec.groups["overlap"].unit
-                )
+                record["overlap_histogram"][t] += count_overlaps(readings[:, OVERLAP] * self.spec.sums["overlap"].unit)
 
     def take_changes(self) -> Integers:
         """The changed spins at each temperature since the last call, which then stay out of the record."""

@@ -13,8 +13,6 @@ from spinsweep.model.hamiltonian import Model
 from spinsweep.sampling.numerics.random_streams import Key, RandomStream, stream_key
 from spinsweep.study.points import Point
 
-GAUSSIAN_LIMIT = 7.0  # Box-Muller on 32 bits never gets past 6.8
-
 
 @dataclass(frozen=True)
 class Sample:
