@@ -4,7 +4,7 @@
 
 struct Rate { fixed: vec2u, limit: u32, beta: f32, width: f32 }
 struct BoltzmannWeights {
-    scale: f32, coupling: f32, field: f32, anisotropy: f32,  // the last three are scaled already
+    scale: f32, {% for name, _ in all_terms %}{{ name }}: f32, {% endfor %}  // each term's strength, scaled already
     powers: array<u32, 256>,
     chains: array<Rate>,
 }

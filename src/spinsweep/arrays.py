@@ -1,4 +1,4 @@
-"""Names for the array types that the sampler passes around."""
+"""Names for the array types that are passed around, and rounding up."""
 
 from typing import Any
 
@@ -9,3 +9,7 @@ Array = NDArray[Any]
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 Words = NDArray[np.uint32]
+
+
+def ceil_div(value: int, divisor: int) -> int:
+    return -(-value // divisor)

@@ -2,7 +2,7 @@
 // slots or bonds. The family's file gives add_item(chain, item, variant), which adds to `sums`.
 #include "sampling/state/one_spin.wgsl"
 
-struct Params { items: u32, chunks: u32, variants: u32, setting: i32 }
+struct Params { items: u32, chunks: u32, variants: u32{% for name, is_linear in all_terms if not is_linear %}, {{ name }}: i32{% endfor %} }
 var<uniform> params: Params;
 var<storage, read_write> partials: array<i32>;  // [sum][variant][chain][chunk]
 var<private> sums: array<i32, {{ width }}>;

@@ -1,6 +1,7 @@
 // The links of one slot, for spins of more than one bit: by formula on a clean torus, or else from the sparse table.
-// Couplings and fields are scaled as in boltzmann.wgsl.
 #include "sampling/boltzmann.wgsl"
+#include "sampling/terms/exchange.wgsl"
+#include "sampling/terms/field.wgsl"
 #if by_formula
 
 const HALF = {{ slots // 2 }}u;  // each colour is an array of half rows
@@ -8,8 +9,6 @@ const ROW = {{ torus[-1] // 2 }}u;
 
 fn first_link(slot: u32) -> u32 { return 0u; }
 fn end_link(slot: u32) -> u32 { return {{ 2 * torus | length }}u; }
-fn link_coupling(k: u32, chain: u32) -> f32 { return boltzmann.coupling; }
-fn site_field(slot: u32, chain: u32) -> f32 { return boltzmann.field; }
 
 fn linked_slot(slot: u32, k: u32) -> u32 {
     var parity = u32(slot >= HALF);
@@ -34,7 +33,5 @@ fn linked_slot(slot: u32, k: u32) -> u32 {
 
 fn first_link(slot: u32) -> u32 { return link_starts[slot]; }
 fn end_link(slot: u32) -> u32 { return link_starts[slot + 1u]; }
-fn link_coupling(k: u32, chain: u32) -> f32 { return boltzmann.scale * coupling_of(links[k], {{ "sample_of(chain)" if disordered else "0u" }}); }
-fn site_field(slot: u32, chain: u32) -> f32 { return boltzmann.scale * field_at(slot, {{ "sample_of(chain)" if disordered else "0u" }}); }
 fn linked_slot(slot: u32, k: u32) -> u32 { return links[k].x; }
 #endif

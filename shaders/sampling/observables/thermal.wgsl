@@ -1,5 +1,6 @@
 // -H in quanta, as its bits above and below the 12th, and the magnetization. Items are bonds, then sites.
 #include "sampling/state/places.wgsl"
+#include "sampling/terms/on_site.wgsl"
 
 var<storage, read> bond_ends: array<vec2u>;
 var<storage, read> strengths: array<f32>;  // [sample][item]: J or h, in whole quanta
@@ -12,7 +13,10 @@ fn add_item(chain: u32, item: u32, variant: u32) {
     } else {
         let place = place_of(item - job.bonds);
         let spin = spin_at(chain, place);
-        term = i32(round(strength * along(spin))) - i32(round(f32(params.setting) * occupied(chain, place) * anisotropy(spin)));
+        term = i32(round(strength * along(spin)));
+#for name in on_site
+        term -= i32(round(f32(params.{{ name }}) * occupied(chain, place) * {{ name }}(spin)));
+#endfor
         sums[2] += i32(round({{ 2 ** weight_bits }}.0 * occupied(chain, place) * magnetization(spin)));
     }
     sums[0] += term >> 12u;

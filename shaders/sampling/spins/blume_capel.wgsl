@@ -6,4 +6,3 @@ fn inner(a: Spin, b: Spin) -> f32 { return a * b; }
 fn pair(a: Spin, b: Spin) -> f32 { return a * b; }
 fn along(spin: Spin) -> f32 { return spin; }
 fn magnetization(spin: Spin) -> f32 { return spin; }
-fn anisotropy(spin: Spin) -> f32 { return spin * spin; }

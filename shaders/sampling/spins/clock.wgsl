@@ -4,4 +4,3 @@ alias Spin = vec2f;
 const FIELD_AXIS = 0;
 
 fn spin_of(value: i32) -> Spin { return on_circle(f32(value) * {{ 1 / states }}); }
-fn anisotropy(spin: Spin) -> f32 { return 0.0; }

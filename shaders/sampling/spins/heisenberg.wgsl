@@ -3,8 +3,6 @@
 alias Spin = vec3f;
 const FIELD_AXIS = 2;
 
-fn anisotropy(spin: Spin) -> f32 { return spin.z * spin.z; }
-
 // At 1 - cos θ = drop from the axis, with a random azimuth. The frame is that of Duff et al. (JCGT 2017).
 fn around(axis: Spin, drop: f32, random: u32) -> Spin {
     let side = select(1.0, -1.0, axis.z < 0.0);

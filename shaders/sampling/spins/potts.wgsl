@@ -8,4 +8,3 @@ fn inner(a: Spin, b: Spin) -> f32 { return select(-1.0 / (Q - 1.0), 1.0, a == b)
 fn pair(a: Spin, b: Spin) -> f32 { return f32(a == b); }
 fn along(spin: Spin) -> f32 { return pair(spin, 0); }
 fn magnetization(spin: Spin) -> f32 { return inner(spin, 0); }
-fn anisotropy(spin: Spin) -> f32 { return 0.0; }

@@ -3,8 +3,6 @@
 alias Spin = vec2f;
 const FIELD_AXIS = 0;
 
-fn anisotropy(spin: Spin) -> f32 { return 0.0; }
-
 // Uniform over the angles within π × width of the spin.
 fn proposal(spin: Spin, width: f32, random: vec2u) -> Spin {
     let turn = on_circle(width * 0x1p-32f * f32(bitcast<i32>(random.x)));

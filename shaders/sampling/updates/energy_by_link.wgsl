@@ -1,4 +1,6 @@
 // -E of four chains' spins at one slot, as a sum of whole numbers, so that every device finds the same.
+#include "sampling/terms/on_site.wgsl"
+
 struct Neighbourhood { word: u32, slot: u32 }
 
 fn neighbourhood_of(word: u32, slot: u32) -> Neighbourhood { return Neighbourhood(word, slot); }
@@ -7,7 +9,10 @@ fn minus_energies(at: Neighbourhood, values: vec4i) -> vec4i {
     var sums: vec4i;
 #for lane in range(4)
     let spin{{ lane }} = spin_of(values[{{ lane }}]);
-    sums[{{ lane }}] = i32(site_field(at.slot, 4u * at.word + {{ lane }}u) * along(spin{{ lane }})){{ " - i32(boltzmann.anisotropy * anisotropy(spin%d))" % lane if anisotropic }};
+    sums[{{ lane }}] = i32(site_field(at.slot, 4u * at.word + {{ lane }}u) * along(spin{{ lane }}));
+#for name in on_site
+    sums[{{ lane }}] -= i32(boltzmann.{{ name }} * {{ name }}(spin{{ lane }}));
+#endfor
 #endfor
     for (var k = first_link(at.slot); k < end_link(at.slot); k++) {
         let others = values_of(load_slot(at.word, linked_slot(at.slot, k)));

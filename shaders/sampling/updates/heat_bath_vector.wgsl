@@ -18,8 +18,8 @@ fn renewed(old: Spin, field: Spin, chain: u32, random: vec4u) -> Spin {
     let inverse = inverseSqrt(max(square, NO_FIELD));
     let axis = select(field * inverse, Spin(0.0, 0.0, 1.0), square < NO_FIELD);
     let drawn = unit(around(axis, draw_drop(boltzmann.chains[chain].beta * (square * inverse), random.x), random.y));
-#if anisotropic
-    if !accepts(anisotropy_gap(old, drawn), chain, random.z) { return old; }
+#if on_site
+    if !accepts(on_site_change(old, drawn), chain, random.z) { return old; }
 #endif
     return drawn;
 }

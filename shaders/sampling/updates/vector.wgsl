@@ -3,10 +3,13 @@
 #include "sampling/boltzmann.wgsl"
 #include "sampling/slot_random.wgsl"
 #include "sampling/spins/" ~ kind ~ ".wgsl"
+#include "sampling/terms/on_site.wgsl"
 
 const NO_FIELD = 1e-20;  // a squared local field below this has no direction
 
-fn anisotropy_gap(old: Spin, proposed: Spin) -> f32 { return {{ "boltzmann.anisotropy * (anisotropy(proposed) - anisotropy(old))" if anisotropic else "0.0" }}; }
+fn on_site_change(old: Spin, proposed: Spin) -> f32 {
+    return {% for name in on_site %}{{ "+" if not loop.first }} boltzmann.{{ name }} * ({{ name }}(proposed) - {{ name }}(old)){% else %}0.0{% endfor %};
+}
 
 fn accepts(gap: f32, chain: u32, random: u32) -> bool {
     return fraction(random) <= exp(-clamp(boltzmann.chains[chain].beta * gap, 0.0, 60.0));
@@ -25,7 +28,7 @@ fn update(chain: u32, quad: u32, step: u32, key: vec2u) {
 #for k in range(4)
     let spin{{ k }} = renewed(
         Spin({% for plane in range(planes) %}own{{ plane }}[{{ k }}], {% endfor %}),
-        applied + boltzmann.coupling * Spin({% for plane in range(planes) %}sums{{ plane }}[{{ k }}], {% endfor %}),
+        applied + boltzmann.exchange * Spin({% for plane in range(planes) %}sums{{ plane }}[{{ k }}], {% endfor %}),
         chain,
         slot_random(chain, 4u * quad + {{ k }}u, step, key),
     );

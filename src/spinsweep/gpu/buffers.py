@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from spinsweep.arrays import ceil_div as ceil_div
 from spinsweep.errors import DeviceError
 from spinsweep.gpu import native
 
@@ -14,10 +15,6 @@ if TYPE_CHECKING:
 USAGE = "STORAGE|UNIFORM|COPY_SRC|COPY_DST"
 VIEW_ALIGNMENT = 256
 TRANSFER_BYTES = 16 << 20  # transfers are staged in pieces, so a large one does not double its memory
-
-
-def ceil_div(value: int, divisor: int) -> int:
-    return -(-value // divisor)
 
 
 def round_up(value: int, multiple: int) -> int:

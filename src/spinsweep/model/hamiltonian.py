@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from spinsweep.errors import InputError
+from spinsweep.identity import FORMAT_1_KEYS
 from spinsweep.model.geometry.bonds import Floats
 from spinsweep.model.geometry.conversion import Edges, graph_from_dimod, graph_from_edges, graph_from_networkx
 from spinsweep.model.geometry.graph import Graph
@@ -33,6 +34,7 @@ class Model:
     field: float = 0.0
     anisotropy: float = 0.0
     q: int | None = None
+    further: tuple[tuple[str, Any], ...] = ()  # a study's other keys under `model`, where they are given
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "coupling", tuple(map(float, self.coupling)))
@@ -46,6 +48,10 @@ class Model:
                 f"lattice.sizes: {list(self.geometry.shape)} is so short that a periodic bond joins a site to itself, "
                 "which would shift the anisotropy of blume_capel; lengthen that side, or make its boundary open"
             )
+
+    def value(self, key: str) -> Any:
+        """Of any key under `model`; None if it is not given."""
+        return getattr(self, key) if key in FORMAT_1_KEYS["model"] else dict(self.further).get(key)
 
     @cached_property
     def spin(self) -> SpinKind:

@@ -2,9 +2,8 @@
 
 import math
 
-import numpy as np
-
-from spinsweep.model.disorder import GAUSSIAN_LIMIT
+from spinsweep.model.disorder import Disorder
+from spinsweep.model.terms import terms_of
 from spinsweep.observables.base import Family, Observable, response
 from spinsweep.observables.sums import Moment, Sum, Wave
 
@@ -39,19 +38,10 @@ class Thermal(Family):
         self.waves = [Wave("magnetization")]
 
     def _energy(self) -> Sum:
-        model, disorder = self.model, self.system.disorder
-        geometry = model.geometry
-        if self.system.is_torus:
-            bonds, weights, fields = np.abs(model.coupling[:1]), np.ones(1), np.abs([model.field])
-        else:
-            bonds, weights, fields = np.abs(model.couplings), np.abs(geometry.bonds.weight), np.abs(model.fields)
-        if disorder and disorder.bonds == "gaussian":
-            bonds = GAUSSIAN_LIMIT * bonds + abs(disorder.mean) * weights
-        if disorder:
-            fields = fields + GAUSSIAN_LIMIT * disorder.random_field
-        largest = max(bonds.max(initial=0), fields.max(), abs(model.anisotropy)) or 1.0
-        reference = abs(model.coupling[0]) or largest  # so that multiples of J are exact
+        terms, disorder = terms_of(self.model), self.system.disorder or Disorder()
+        sizes = [term.bound(disorder, self.system.is_torus) for term in terms]
+        largest = max(size.max(initial=0) for size in sizes) or 1.0
+        reference = abs(self.model.coupling[0]) or largest  # so that multiples of J are exact
         quantum = math.ldexp(reference, math.frexp(largest / reference)[1] - TERM_BITS)
-        bound = math.fsum(bonds) * geometry.bond_count / max(1, len(bonds))
-        bound += (math.fsum(fields) / len(fields) + abs(model.anisotropy)) * model.sites
-        return Sum.up_to(bound * (1 + 2.0**-10), model.sites, quantum)
+        bound = sum(math.fsum(size) * term.items / max(1, len(size)) for term, size in zip(terms, sizes, strict=True))
+        return Sum.up_to(bound * (1 + 2.0**-10), self.model.sites, quantum)

@@ -11,8 +11,10 @@ from spinsweep.identity import chains_source
 from spinsweep.model.disorder import Disorder
 from spinsweep.model.hamiltonian import Model
 from spinsweep.model.kinds.base import SpinKind
+from spinsweep.model.terms import terms_of
+from spinsweep.model.terms.base import Sample, Term
 from spinsweep.sampling.numerics.boltzmann import Conditions
-from spinsweep.sampling.numerics.disorder import Sample, draw_samples
+from spinsweep.sampling.numerics.disorder import draw_samples
 from spinsweep.sampling.numerics.field_classes import LocalFieldClasses, find_field_classes
 from spinsweep.sampling.numerics.layout import Layout
 from spinsweep.sampling.numerics.random_streams import Key, RandomStream, stream_key
@@ -89,7 +91,7 @@ class Chains:
 
     @cached_property
     def sample_of(self) -> Integers:
-        """Each chain's row in `terms`."""
+        """Each chain's row in `sample`."""
         return np.arange(self.count) // (self.replicas * self.temperatures)
 
     @cached_property
@@ -97,9 +99,17 @@ class Chains:
         return Layout(self.model.geometry, self.folded)
 
     @cached_property
-    def terms(self) -> Sample:
-        """Couplings and fields for each sample, without the uniform field, which is a condition."""
-        return draw_samples(replace(self.model, field=0.0), self.disorder, self.seed, self.samples)
+    def sample(self) -> Sample:
+        return self.draw(self.samples)
+
+    def draw(self, samples: range) -> Sample:
+        """Without the uniform field, which is a condition."""
+        return draw_samples(replace(self.model, field=0.0), self.disorder, self.seed, samples)
+
+    def sweep_terms(self, conditions: Conditions) -> list[tuple[Term, Floats]]:
+        """With their (sample, item) strengths. An empty site's spin is swept too, though nothing reads it."""
+        terms, everywhere = terms_of(replace(self.model, field=conditions.field)), np.ones((1, self.model.sites))
+        return [(term, term.strengths(self.sample, everywhere)) for term in terms]
 
     @cached_property
     def field_classes(self) -> LocalFieldClasses | None:
@@ -108,12 +118,15 @@ class Chains:
     @cached_property
     def energy_bound(self) -> float:
         """The most that one spin's terms of H can come to, without the uniform field."""
-        model = self.model
+        geometry, terms = self.model.geometry, terms_of(replace(self.model, field=0.0))
         if self.layout.torus and not self.disorder:
-            return abs(model.coupling[0]) * model.geometry.max_degree + abs(model.anisotropy)
-        bonds, strengths = model.geometry.bonds, np.abs(self.terms.couplings).max(axis=0)
-        sums = np.bincount(bonds.first, strengths, model.sites) + np.bincount(bonds.second, strengths, model.sites)
-        return float((sums + np.abs(self.terms.fields).max(axis=0)).max()) + abs(model.anisotropy)
+            return sum(abs(term.strength) * (geometry.max_degree if term.on_bonds else 1) for term in terms)
+        by_site = np.zeros(geometry.sites)
+        for term in terms:
+            sizes = np.abs(term.strengths(self.sample, np.ones((1, 1)))).max(axis=0)
+            ends = (geometry.bonds.first, geometry.bonds.second)
+            by_site += sum(np.bincount(end, sizes, geometry.sites) for end in ends) if term.on_bonds else sizes
+        return float(by_site.max())
 
     @property
     def has_widths(self) -> bool:

@@ -7,6 +7,7 @@ from functools import partial
 from spinsweep.arrays import Array
 from spinsweep.errors import InputError
 from spinsweep.gpu import Context
+from spinsweep.model.terms import further_terms
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.device import clusters, local, three_states, two_state
 from spinsweep.sampling.device.engine import DeviceEngine
@@ -30,6 +31,7 @@ class Kernel:
     on_host: Callable[[Chains, Array], Sweeper]  # it updates (site, chain) spins in place
     on_device: Callable[[DeviceState], Sweeper]
     applies: Callable[[Chains], object] = lambda chains: True
+    takes_any_term: bool = True  # packed kernels and clusters are written for a plain exchange and field
     version: int = 1  # a kernel that gives a seed other spins takes the next number that no kernel has had
 
 
@@ -41,8 +43,8 @@ def _local(update: str, bits: int, rule: Rule, stream: RandomStream = RandomStre
 
 def _two_state(update: str, rules: TwoStateRules) -> tuple[Kernel, Kernel]:
     on_host, on_device = partial(MultiSpinSweeper, rules), partial(two_state.MultiSpinSweeper, rules)
-    multi_spin = Kernel(update, 1, on_host, on_device, lambda chains: chains.field_classes)
-    return multi_spin, Kernel(update, 1, partial(Float32Sweeper, rules), two_state.Float32Sweeper)
+    multi_spin = Kernel(update, 1, on_host, on_device, lambda chains: chains.field_classes, takes_any_term=False)
+    return multi_spin, Kernel(update, 1, partial(Float32Sweeper, rules), two_state.Float32Sweeper, takes_any_term=False)
 
 
 _heat_bath = partial(LocalSweeper, rule=heat_bath.discrete)
@@ -55,15 +57,18 @@ KERNELS = (
     _local("heat_bath", 32, heat_bath.vector),
     _local("metropolis", 32, metropolis.vector),
     _local("overrelaxation", 32, overrelaxation.vector, RandomStream.OVERRELAXATION),
-    *(Kernel("swendsen_wang", bits, ClusterSweeper, clusters.ClusterSweeper) for bits in (1, 8, 32)),
+    *(
+        Kernel("swendsen_wang", bits, ClusterSweeper, clusters.ClusterSweeper, takes_any_term=False)
+        for bits in (1, 8, 32)
+    ),
 )
 
 
 def kernels_of(chains: Chains) -> list[Kernel]:
     """That of the update, then that of any over-relaxation."""
-    found = []
+    found, kernels = [], [k for k in KERNELS if k.takes_any_term] if further_terms(chains.model) else KERNELS
     for update in [chains.update] + ["overrelaxation"] * bool(chains.overrelaxation):
-        fitting = (k for k in KERNELS if (k.update, k.bits) == (update, chains.kind.bits) and k.applies(chains))
+        fitting = (k for k in kernels if (k.update, k.bits) == (update, chains.kind.bits) and k.applies(chains))
         if (kernel := next(fitting, None)) is None:
             raise InputError(
                 f"sampling.update: no kernel does {update} for this {chains.model.kind} model; use another"

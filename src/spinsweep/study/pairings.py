@@ -1,12 +1,13 @@
 """Values that are each fine, but not together."""
 
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from spinsweep.model.kinds import SPIN_KINDS
+from spinsweep.model.terms import TERMS
 from spinsweep.observables import OBSERVABLES
 from spinsweep.observables.base import Observable
-from spinsweep.study.faults import Fault, Key
+from spinsweep.study.faults import Fault, Key, shown
 from spinsweep.study.grids import reciprocal
 from spinsweep.study.limits import MAX_POINTS, MAX_ROWS
 from spinsweep.study.settings import Parameters, SizeSettings, scanned_parameters, size_settings
@@ -17,8 +18,7 @@ if TYPE_CHECKING:
 
 _KINDS_THAT_TAKE = {
     "q": tuple(name for name, kind in SPIN_KINDS.items() if kind.takes_q),
-    "anisotropy": ("blume_capel", "heisenberg"),
-    "overrelaxation": overrelaxation.UPDATE.kinds,
+    **{key: kinds for term in TERMS for key, kinds in term.keys.items()},
 }
 
 
@@ -65,8 +65,8 @@ def _check_parameters(study: "Study", parameters: Parameters) -> None:
     model, disorder, key = parameters.model, parameters.disorder, parameters.key
     if SPIN_KINDS[model.kind].takes_q and model.q is None:
         raise Fault(f"{model.kind} needs model.q; add the number of states, as in `q: 3`", *key("model.kind"))
-    for name, value in (("q", model.q), ("anisotropy", model.anisotropy)):
-        _check_taken(model.kind, name, value, key(f"model.{name}"))
+    for name, kinds in _KINDS_THAT_TAKE.items():
+        _check_taken(model.kind, kinds, name, getattr(model, name), key(f"model.{name}"))
     if study.graph and len(model.shells) > 1:
         text = f"{list(model.shells)} is for neighbour shells, and a graph has none; give one number"
         raise Fault(text, *key("model.coupling"))
@@ -78,17 +78,18 @@ def _check_parameters(study: "Study", parameters: Parameters) -> None:
         raise Fault("1 leaves no spins; give a chance below 1", *key("disorder.vacancies"))
 
 
-def _check_taken(kind: str, name: str, value: float | None, key: Key) -> None:
-    if value and kind not in _KINDS_THAT_TAKE[name]:
-        others = " or ".join(_KINDS_THAT_TAKE[name])
-        raise Fault(f"{kind} ignores {name} = {value:g}; remove it, or use {others}", *key)
+def _check_taken(kind: str, kinds: tuple[str, ...], name: str, value: Any, key: Key) -> None:
+    if value and kind not in kinds:
+        text = f"{value:g}" if isinstance(value, float) else shown(value)
+        raise Fault(f"{kind} ignores {name} = {text}; remove it, or use {' or '.join(kinds)}", *key)
 
 
 def _check_update(kind: str, size: SizeSettings) -> None:
     sampling = size.sampling
     if sampling.update and (refusal := refuse_missing_update(kind, sampling.update)):
         raise Fault(refusal, *size.key("sampling.update"))
-    _check_taken(kind, "overrelaxation", sampling.overrelaxation, size.key("sampling.overrelaxation"))
+    key = size.key("sampling.overrelaxation")
+    _check_taken(kind, overrelaxation.UPDATE.kinds, "overrelaxation", sampling.overrelaxation, key)
     for target in _targets(size):
         if target.kinds and kind not in target.kinds:
             key = size.key("sampling.target_error")

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 
+from spinsweep.identity import FORMAT_1_KEYS, later
 from spinsweep.model.disorder import Disorder
 from spinsweep.model.geometry.graph import Graph
 from spinsweep.model.geometry.lattice import Lattice
@@ -116,7 +117,8 @@ class _Builder:
         """The point's model, and a miniature with the same couplings and parities whose bonds are cheap to list."""
         given, shells = parameters.model, parameters.model.shells
         geometry = self.graph or self.lattice(size.shape, len(shells))
-        model = Model(given.kind, geometry, shells, given.field, given.anisotropy, given.q)
+        further = tuple(later(given, FORMAT_1_KEYS["model"]).items())
+        model = Model(given.kind, geometry, shells, given.field, given.anisotropy, given.q, further)
         if self.graph:
             return model, model
         even = 6 if len(size.shape) <= 3 else 2

@@ -31,11 +31,15 @@ def cumulative(weights: Integers) -> Integers:
     return np.cumsum(np.where(fits, weights, weights >> shift), axis=0)
 
 
+def cumulative_weights(near: Neighbourhood) -> Integers:
+    """Over a first axis of a discrete spin's values."""
+    energies = np.array([near.energies(value) for value in near.kind.values])
+    return cumulative(near.bath.weights(energies - energies.min(axis=0)))
+
+
 def discrete(near: Neighbourhood, spins: Array, random: Array) -> Array:
-    values = near.kind.values
-    gains = np.array([near.gains(value) for value in values])
-    sums = cumulative(near.weights(gains.max(axis=0) - gains))
-    return np.asarray(values[(sums <= (random >> 1) * sums[-1] >> 31).sum(axis=0)])
+    sums = cumulative_weights(near)
+    return np.asarray(near.kind.values[(sums <= (random >> 1) * sums[-1] >> 31).sum(axis=0)])
 
 
 def vector(near: Neighbourhood, spins: Array, random: Array) -> Array:
@@ -43,7 +47,7 @@ def vector(near: Neighbourhood, spins: Array, random: Array) -> Array:
     fields = near.local_fields()
     squares = dot(fields, fields)
     axes = unit(np.where(squares[..., None] < NO_FIELD, [0.0, 0.0, 1.0], fields))
-    x = np.maximum(near.betas * np.sqrt(squares), 1e-30)
+    x = np.maximum(near.bath.betas * np.sqrt(squares), 1e-30)
     drops = -np.log1p(fraction(random[..., 0]) * np.expm1(-2 * x)) / x
     return near.accepted(spins, unit(around(axes, drops, random[..., 1])), 0.0, random[..., 2])
 

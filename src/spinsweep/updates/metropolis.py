@@ -32,7 +32,7 @@ def discrete(near: Neighbourhood, spins: Array, random: Array) -> Array:
     values = near.kind.values
     step, rest = np.divmod(random.astype(np.int64) * (len(values) - 1), 2**32)
     proposed = values[(step + 1 + spins - values[0]) % len(values)]
-    chances = near.weights(near.gains(spins) - near.gains(proposed))
+    chances = near.bath.weights(near.energies(proposed) - near.energies(spins))
     if len(values) == 2:
         chances -= chances // 4
     return np.where(rest // 2 < chances, proposed, spins)
@@ -40,7 +40,7 @@ def discrete(near: Neighbourhood, spins: Array, random: Array) -> Array:
 
 def vector(near: Neighbourhood, spins: Array, random: Array) -> Array:
     assert isinstance(near.kind, Vector)
-    proposed = unit(near.kind.proposal(spins, near.widths, random))
+    proposed = unit(near.kind.proposal(spins, near.bath.widths, random))
     return near.accepted(spins, proposed, dot(near.local_fields(), spins - proposed), random[..., 2])
 
 

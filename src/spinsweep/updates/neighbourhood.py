@@ -1,15 +1,25 @@
 """What the sites of one colour see, as the NumPy rules of the local updates take it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from spinsweep.arrays import Array, Integers
 from spinsweep.model.kinds.base import SpinKind
 from spinsweep.model.kinds.vector import fraction
+from spinsweep.model.terms.base import Term
 
 NO_FIELD = 1e-20  # a squared local field below this has no direction
+
+
+class Bath(NamedTuple):
+    """For each chain."""
+
+    betas: Array
+    widths: Array  # of a unit vector's step
+    weights: Callable[[Array], Integers]  # 2^31 exp(-β × an energy change)
 
 
 @dataclass(frozen=True)
@@ -17,33 +27,32 @@ class Neighbourhood:
     """Arrays are (link or site, chain), and energies are scaled as in `BoltzmannWeights`."""
 
     kind: SpinKind
-    couplings: Array
-    fields: Array
-    scaled_anisotropy: Array
+    terms: list[tuple[Term, Array]]  # each with its strengths
     rows: Integers  # each link's site
     sum_links: Callable[[Array], Array]
-    betas: Array
-    widths: Array  # of a unit vector's step
-    weights: Callable[[Array], Integers]  # 2^31 exp(-β × an energy change)
+    bath: Bath
     neighbours: Array  # the spin at the far end of each link
 
-    def gains(self, spins: Array) -> Array:
-        """-E of these discrete spins, or of one value at every site, with each term cut to a whole number."""
-        kind = self.kind
-        by_link = self.couplings * kind.pair(spins[self.rows] if spins.ndim else spins, self.neighbours)
-        gains = self.sum_links(by_link.astype(np.int32)) + (self.fields * kind.along(spins)).astype(np.int32)
-        return np.asarray(gains - self.anisotropy(spins).astype(np.int32))
+    def energies(self, spins: Array) -> Array:
+        """E of these discrete spins, or of one value at every site, with each term cut to a whole number."""
+        own = spins[self.rows] if spins.ndim else spins
+        return self._total(
+            (term, (strengths * term.energy(own if term.on_bonds else spins, self.neighbours)).astype(np.int32))
+            for term, strengths in self.terms
+        )
 
     def local_fields(self) -> Array:
         """For unit vectors, with a last axis of components."""
-        axis = self.kind.along(np.eye(self.kind.components))
-        return np.asarray(self.sum_links(self.couplings[..., None] * self.neighbours) + self.fields[..., None] * axis)
+        linear = ((term, strengths) for term, strengths in self.terms if term.is_linear)
+        return self._total((term, h[..., None] * term.local_field(self.neighbours)) for term, h in linear)
 
-    def anisotropy(self, spins: Array) -> Array:
-        terms = self.kind.anisotropy(spins)
-        return np.asarray(0.0 if terms is None else self.scaled_anisotropy * terms)
+    def accepted(self, old: Array, proposed: Array, change: Array | float, random: Array) -> Array:
+        """The Metropolis choice between two unit vectors. `change` is that of the linear terms' energy."""
+        for term, strengths in self.terms:
+            if not term.is_linear:
+                change = change + strengths * term.energy(proposed) - strengths * term.energy(old)
+        chance = np.exp(-np.clip(self.bath.betas * change, 0, 60))
+        return np.where((fraction(random) <= chance)[..., None], proposed, old)
 
-    def accepted(self, old: Array, proposed: Array, gaps: Array | float, random: Array) -> Array:
-        """The Metropolis choice between two unit vectors, where `gaps` leaves out the anisotropy."""
-        costs = self.betas * (gaps + self.anisotropy(proposed) - self.anisotropy(old))
-        return np.where((fraction(random) <= np.exp(-np.clip(costs, 0, 60)))[..., None], proposed, old)
+    def _total(self, parts: Iterable[tuple[Term, Array]]) -> Array:
+        return np.asarray(sum(self.sum_links(part) if term.on_bonds else part for term, part in parts))

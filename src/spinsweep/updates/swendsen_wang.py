@@ -15,6 +15,7 @@ from spinsweep.model.geometry.lattice import Lattice
 from spinsweep.model.hamiltonian import Model
 from spinsweep.model.kinds.base import SpinKind
 from spinsweep.model.kinds.vector import Vector, dot, unit
+from spinsweep.model.terms import further_terms
 from spinsweep.updates.base import Update
 
 BONDS, FIELDS, CLUSTERS, MIRRORS = range(4)  # the blocks of random numbers
@@ -87,8 +88,8 @@ def style_of(kind: SpinKind) -> Flips:
 
 def _refusal(model: Model, disorder: Disorder | None) -> str | None:
     fix = "use heat_bath or metropolis"
-    if model.anisotropy:
-        return f"swendsen_wang would break detailed balance with model.anisotropy = {model.anisotropy:g}; {fix}"
+    if further := further_terms(model):
+        return f"swendsen_wang would break detailed balance with {further[0]}; {fix}"
     if model.kind == "potts" and (source := _negative_bonds(model, disorder)):
         return f"swendsen_wang for potts needs bonds with J >= 0, and {source} gives negative ones; {fix}"
     return None

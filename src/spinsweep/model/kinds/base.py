@@ -44,9 +44,6 @@ class SpinKind:
         """What the field multiplies."""
         return spins
 
-    def anisotropy(self, spins: Array) -> Array | None:
-        return None
-
     def magnetization(self, spins: Array) -> Array:
         """The spin's vector along the field."""
         return self.along(spins)

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from spinsweep.arrays import Array
 from spinsweep.model.kinds.base import SpinKind
 
 
@@ -10,6 +9,3 @@ class BlumeCapel(SpinKind):
     name = "blume_capel"
     values = np.array([-1, 0, 1], np.int8)
     ordered = 1
-
-    def anisotropy(self, spins: Array) -> Array:
-        return np.asarray(spins * spins)

@@ -12,9 +12,6 @@ class Heisenberg(Vector):
     field_axis = 2
     ordered = (0, 0, 1)
 
-    def anisotropy(self, spins: Array) -> Array:
-        return np.asarray(spins[..., 2] ** 2)
-
     def proposal(self, spins: Array, widths: Array, random: Array) -> Array:
         """Uniform over a cap that has width² of the sphere's area."""
         return around(spins, 2 * widths**2 * fraction(random[..., 0]), random[..., 1])

@@ -3,11 +3,10 @@
 import numpy as np
 
 from spinsweep.arrays import Array, Floats, Integers
-from spinsweep.model.hamiltonian import Model
+from spinsweep.model.terms import terms_of
 from spinsweep.sampling.actions.base import Action
 from spinsweep.sampling.measurement.accumulators import NO_ENERGY
 from spinsweep.sampling.measurement.spec import MeasurementSpec
-from spinsweep.sampling.numerics.disorder import draw_samples
 from spinsweep.sampling.record import Record, Stored
 
 TERMS_AT_ONCE = 1 << 22
@@ -49,23 +48,13 @@ def recompute_energies(spec: MeasurementSpec, which: Integers, states: Array) ->
     chains, model = spec.chains, spec.model
     samples = chains.samples.start + chains.sample_of[which]
     at_once = max(1, TERMS_AT_ONCE // (model.geometry.bond_count + model.sites))
-    energies = np.empty(len(which))
+    energies = np.zeros(len(which))
     for start in range(0, len(which), at_once):
         part = slice(start, start + at_once)
         first, last = samples[part][[0, -1]].tolist()
-        terms = draw_samples(model, chains.disorder, chains.seed, range(first, last + 1))
+        sample, spins = chains.draw(range(first, last + 1)), chains.spins(states[part])
         rows = samples[part] - first if last > first else slice(None)
-        spins = chains.spins(states[part])
-        energies[part] = _total_energies(model, spins, terms.couplings[rows], terms.fields[rows], terms.occupied[rows])
-    return energies
-
-
-def _total_energies(model: Model, spins: Array, couplings: Floats, fields: Floats, occupied: Array) -> Floats:
-    bonds, kind = model.geometry.bonds, model.spin
-    if spins.dtype == np.float32:
-        spins = spins.astype(np.float64)
-    energy = -(couplings * kind.pair(spins[:, bonds.first], spins[:, bonds.second])).sum(axis=1)
-    energy -= (fields * kind.along(spins)).sum(axis=1)
-    if (anisotropy := kind.anisotropy(spins)) is not None:
-        energy += model.anisotropy * (occupied * anisotropy).sum(axis=1)
-    return np.asarray(energy + model.offset)
+        spins = spins.astype(np.float64 if chains.kind.bits == 32 else np.int8).swapaxes(0, 1)
+        for term in terms_of(model):
+            energies[part] += (term.strengths(sample, sample.occupied)[rows] * term.energies(spins).T).sum(axis=1)
+    return energies + model.offset

@@ -1,24 +1,27 @@
 """The conditions on the device, as shaders/sampling/boltzmann.wgsl reads them."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from spinsweep.model.terms import TERMS
 from spinsweep.sampling.device.state import DeviceState
 from spinsweep.sampling.numerics.boltzmann import BoltzmannWeights, Conditions, powers
 
 RATE = np.dtype([("fixed", "<u8"), ("limit", "<u4"), ("beta", "<f4"), ("width", "<f4")], align=True)
-HEAD_BYTES = 4 * (4 + 256)
+STRENGTHS = len(TERMS) | 1  # after the scale, and padded so that the rows start at a multiple of 8 bytes
 
 
 class DeviceWeights:
     def __init__(self, device: DeviceState) -> None:
         self.device, chains = device, device.chains
-        self.bound = chains.energy_bound
         self.temperature_of = np.arange(chains.words * chains.lanes) % chains.temperatures  # padding lanes too
-        self.buffer = device.buffer(HEAD_BYTES + RATE.itemsize * len(self.temperature_of))
+        self.buffer = device.buffer(4 * (1 + STRENGTHS + 256) + RATE.itemsize * len(self.temperature_of))
 
     def configure(self, conditions: Conditions) -> None:
-        rates, model = BoltzmannWeights(conditions, self.bound), self.device.chains.model
-        terms = rates.scaled(np.array([1.0, model.coupling[0], conditions.field, model.anisotropy]))
+        rates = BoltzmannWeights(conditions, self.device.chains.energy_bound)
+        model = replace(self.device.chains.model, field=conditions.field)
+        terms = rates.scaled(np.resize([1.0, *(term(model).strength for term in TERMS)], 1 + STRENGTHS))
         rows = np.zeros(len(rates.betas), RATE)
         for name, column in zip(RATE.names or (), (rates.fixed, rates.limits, rates.betas, rates.widths), strict=True):
             rows[name] = column

@@ -24,7 +24,7 @@ class ClusterSweeper:
         self.tiles, self.outer_bonds = tiles.count, len(tiles.outer_bonds)
         self.at_once = min(chains.count, max(1, ITEMS_AT_ONCE // max(chains.model.sites, self.outer_bonds)))
         self.labels = device.buffer(4 * self.at_once * chains.model.sites)
-        couplings = device.upload(chains.terms.couplings.astype(np.float32))
+        couplings = device.upload(chains.sample.couplings.astype(np.float32))
         self.label_tiles = self._bind(
             "tiles",
             {"tile": tiles.size, "group_size": max(32, tiles.size // NODES_FOR_AN_INVOCATION)},
@@ -49,7 +49,7 @@ class ClusterSweeper:
 
     @cached_property
     def _fields(self) -> Buffer:
-        return self.device.buffer(4 * self.device.chains.terms.fields.size)
+        return self.device.buffer(4 * self.device.chains.sample.fields.size)
 
     @cached_property
     def _pin(self) -> Bound:
@@ -58,7 +58,7 @@ class ClusterSweeper:
     def configure(self, conditions: Conditions) -> None:
         self.rates.configure(conditions)
         if conditions.field != self.field:
-            fields = (self.device.chains.terms.fields + conditions.field).astype(np.float32)
+            fields = (self.device.chains.sample.fields + conditions.field).astype(np.float32)
             self.field, self.pins = conditions.field, bool(fields.any())
             if self.pins:
                 self.device.write(self._fields, fields)

@@ -29,7 +29,7 @@ class LocalSweeper:
         self.sweep = SweepDispatcher(
             device,
             rule,
-            values | {"anisotropic": bool(chains.model.anisotropy)},
+            values,
             {**(self.neighbours.buffers if self.neighbours else {}), "boltzmann": self.rates.buffer},
             by_quads=by_formula and chains.lanes == 1,
             loops=(passes or (2 if chains.lanes > 1 else 1)) * (chains.model.geometry.max_degree + 2),

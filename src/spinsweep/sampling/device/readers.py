@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from spinsweep.gpu.buffers import Buffer, ceil_div
+from spinsweep.model.terms import TERMS
 from spinsweep.observables.base import Family
 from spinsweep.observables.sums import WEIGHT_BITS, Wave
 from spinsweep.sampling.device.state import DeviceState, groups_for
@@ -44,7 +45,7 @@ class SumReader:
         items: int,
         *,
         variants: int = 1,
-        setting: int = 0,
+        on_site: Sequence[int] = (),
         values: Mapping[str, object] | None = None,
         **buffers: Buffer,
     ) -> None:
@@ -55,7 +56,7 @@ class SumReader:
         values = {**(values or {}), "family": f"sampling/observables/{family}.wgsl", "width": len(rows) // variants}
         self.kernel = device.bind("measure/sums", values, partials=self.partials, **buffers)
         self.groups = groups_for(chains.words * chains.lanes * variants * self.chunks)
-        self.params = (items, self.chunks, variants, setting)
+        self.params = (items, self.chunks, variants, *on_site)
 
     def encode(self, energy_only: bool) -> None:
         self.device.stream.dispatch(self.kernel, self.groups, self.params)
@@ -63,19 +64,18 @@ class SumReader:
 
 def energy_reader(device: DeviceState, spec: MeasurementSpec) -> SumReader:
     """Reads the magnetization too."""
-    terms = device.chains.terms
-    strengths = spec.quantised(np.hstack([terms.couplings, terms.fields + spec.model.field * terms.occupied]))
+    strengths = np.hstack([quanta for term, quanta in spec.terms() if term.is_linear])
     rows = [Row(None, 0, -2 << 12), Row(None, 0, -2), Row("magnetization")]
-    anisotropy = int(spec.quantised(spec.model.anisotropy))
+    on_site = [int(spec.quantised(term(spec.model).strength)) for term in TERMS if not term.is_linear]
     buffer = device.upload(strengths.astype(np.float32))
-    return SumReader(device, "thermal", rows, strengths.shape[1], setting=anisotropy, strengths=buffer)
+    return SumReader(device, "thermal", rows, strengths.shape[1], on_site=on_site, strengths=buffer)
 
 
 def family_readers(device: DeviceState, spec: MeasurementSpec, leave_out: str = "") -> list[Reader]:
     """For the families that make sums of their own."""
 
     def reader(family: Family) -> Reader:
-        tables = family.tables(device.chains.terms.couplings)
+        tables = family.tables(device.chains.sample.couplings)
         buffers: dict[str, Any] = {name: device.upload(table.astype(np.float32)) for name, table in tables.items()}
         return SumReader(device, family.name, list(map(Row, family.rows)), spec.model.geometry.bond_count, **buffers)
 

@@ -11,7 +11,7 @@ class SparseNeighbours:
         """`with_couplings` adds the sum of a site's couplings to its field."""
         self.device, layout, chains = device, device.layout, device.chains
         site, neighbour, bond = layout.links
-        couplings = chains.terms.couplings.astype(np.float32)
+        couplings = chains.sample.couplings.astype(np.float32)
         second = bond if chains.disorder else couplings[0, bond].view(np.uint32)
         counts = np.bincount(layout.slot_of_site[site], minlength=layout.slots)
         self.fields = device.buffer(4 * len(couplings) * layout.slots)
@@ -21,7 +21,7 @@ class SparseNeighbours:
             "couplings": device.upload(couplings) if chains.disorder else None,
             "site_fields": self.fields,
         }
-        self._fields = chains.terms.fields
+        self._fields = chains.sample.fields
         if with_couplings:
             self._fields = self._fields + [np.bincount(site, row[bond], chains.model.sites) for row in couplings]
         self._field: float | None = None

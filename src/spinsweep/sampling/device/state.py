@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from spinsweep.arrays import Array, Integers
 from spinsweep.gpu.buffers import Buffer, ceil_div
 from spinsweep.gpu.context import Context
 from spinsweep.gpu.kernels import Bound
+from spinsweep.model.terms import TERMS, terms_of
 from spinsweep.observables.sums import WEIGHT_BITS
 from spinsweep.sampling.chains import Chains
 
@@ -39,6 +41,9 @@ class DeviceState:
         sizes = [model.sites, layout.slots, layout.quads, model.geometry.bond_count & NONE, chains.words, chains.count]
         sizes += [chains.temperatures, chains.replicas, len(chains.samples), chains.samples.start, layout.colours]
         self.job = self.upload(np.array([*sizes, self.patterns, NONE // self.patterns], np.uint32))
+        terms = terms_of(model)
+        tables = {term.name: term.table.ravel() for term in terms if term.table is not None}
+        self.term_tables = self.upload(np.concatenate([*tables.values(), [0]]).astype(np.float32))
         self.values = {
             "kind": model.kind,
             "update": chains.update,
@@ -52,6 +57,11 @@ class DeviceState:
             "disordered": chains.disorder is not None,
             "vacancies": chains.has_vacancies,
             "weight_bits": WEIGHT_BITS,
+            "all_terms": tuple((term.name, term.is_linear) for term in TERMS),
+            "on_site": tuple(term.name for term in terms if not term.is_linear),
+            "table_starts": dict(
+                zip(tables, accumulate((table.size for table in tables.values()), initial=0), strict=False)
+            ),
             "strides": layout.quad_strides,
             "states": len(kind.values),
             "first_value": int(kind.values[0]) if kind.bits == 8 else None,
@@ -78,7 +88,9 @@ class DeviceState:
     def bind(self, path: str, values: Mapping[str, object] | None = None, /, **buffers: Buffer | None) -> Bound:
         """A kernel of shaders/sampling, with the shared tables that it declares, unless `buffers` has its own."""
         kernel = self.context.kernel(f"sampling/{path}.wgsl", **{**self.values, **(values or {})})
-        shared = {"job", "spins", "places", "occupancy", "bond_ends"}.intersection(kernel.names) - set(buffers)
+        shared = {"job", "spins", "places", "occupancy", "bond_ends", "term_tables"}.intersection(kernel.names) - set(
+            buffers
+        )
         return kernel.bind(**{name: getattr(self, name) for name in shared}, **buffers)
 
     @cached_property
@@ -99,7 +111,7 @@ class DeviceState:
 
     @cached_property
     def occupancy(self) -> Buffer:
-        return self.upload(self.by_slot(self.chains.terms.occupied))
+        return self.upload(self.by_slot(self.chains.sample.occupied))
 
     @cached_property
     def bond_ends(self) -> Buffer:

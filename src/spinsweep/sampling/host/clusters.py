@@ -19,7 +19,7 @@ class ClusterSweeper:
         self.bonds = chains.model.geometry.bonds
 
     def configure(self, conditions: Conditions) -> None:
-        self.rates, terms = BoltzmannWeights(conditions, self.chains.energy_bound), self.chains.terms
+        self.rates, terms = BoltzmannWeights(conditions, self.chains.energy_bound), self.chains.sample
         self.couplings = by_chain(self.chains, self.rates.scaled(terms.couplings))
         self.fields = by_chain(self.chains, self.rates.scaled(terms.fields + conditions.field))
 

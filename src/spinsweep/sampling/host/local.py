@@ -28,24 +28,12 @@ class LocalSweeper:
         self.colours = colours_of(chains)
 
     def configure(self, conditions: Conditions) -> None:
-        chains, t = self.chains, self.chains.temperature_of
-        rates, terms = BoltzmannWeights(conditions, chains.energy_bound), chains.terms
-        couplings, fields = rates.scaled(terms.couplings), rates.scaled(terms.fields + conditions.field)
-        self.neighbourhoods = [
-            partial(
-                Neighbourhood,
-                chains.kind,
-                c.by_chain(couplings[:, c.bonds]),
-                c.by_chain(fields[:, c.sites]),
-                rates.scaled(chains.model.anisotropy),
-                c.rows,
-                c.sum_links,
-                rates.betas[t],
-                rates.widths[t],
-                partial(rates.weights, t=t),
-            )
-            for c in self.colours
-        ]
+        rates = BoltzmannWeights(conditions, self.chains.energy_bound)
+        terms = [(term, rates.scaled(strengths)) for term, strengths in self.chains.sweep_terms(conditions)]
+        bath, self.neighbourhoods = rates.bath(self.chains.temperature_of), []
+        for c in self.colours:
+            own = [(term, c.by_chain(strengths[:, c.bonds if term.on_bonds else c.sites])) for term, strengths in terms]
+            self.neighbourhoods.append(partial(Neighbourhood, self.chains.kind, own, c.rows, c.sum_links, bath))
 
     def sweep(self, first: int, count: int) -> None:
         key, spins, slots = self.chains.key(self.stream, first), self.spins, self.chains.layout.slot_of_site

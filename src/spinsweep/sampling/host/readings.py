@@ -14,23 +14,17 @@ class Readings:
 
     def __init__(self, spec: MeasurementSpec) -> None:
         self.kind, self.spec, chains = spec.chains.kind, spec, spec.chains
-        terms, rows = chains.terms, chains.sample_of if len(chains.samples) > 1 else slice(None)
-        self.bonds = spec.model.geometry.bonds
-        self.occupied = terms.occupied[rows].T
-        self.couplings = spec.quantised(terms.couplings)[rows].T.astype(np.float64)
-        self.fields = spec.quantised(terms.fields + spec.model.field * terms.occupied)[rows].T.astype(np.float64)
-        self.anisotropy = spec.quantised(spec.model.anisotropy) * self.occupied
+        self.occupied, self.couplings = (
+            by_chain(chains, chains.sample.occupied),
+            by_chain(chains, chains.sample.couplings),
+        )
+        self.terms = [(term, by_chain(chains, strengths).astype(np.float64)) for term, strengths in spec.terms()]
         self.weights = spec.site_weights(spec.waves + spec.overlap_waves) / 2**WEIGHT_BITS
         ladders = np.arange(chains.count).reshape(len(chains.samples), chains.replicas, -1)
         self.partners = np.roll(ladders, -1, axis=1).ravel()
 
     def energy(self, spins: Array) -> Integers:
-        kind = self.kind
-        total = _dot(self.couplings, kind.pair(spins[self.bonds.first], spins[self.bonds.second]))
-        total += _dot(self.fields, kind.along(spins))
-        if (anisotropy := kind.anisotropy(spins)) is not None:
-            total -= _dot(self.anisotropy, anisotropy)
-        return self._scaled("energy", -total)
+        return self._scaled("energy", sum(_dot(strengths, term.energies(spins)) for term, strengths in self.terms))
 
     def all(self, spins: Array) -> dict[str, Integers]:
         spec, kind = self.spec, self.kind
@@ -44,11 +38,11 @@ class Readings:
             overlaps = np.array([(own * weights) @ other for weights in self.weights[len(spec.waves) :]])
             sums |= _grouped([wave.sum for wave in spec.overlap_waves], overlaps.reshape(*overlaps.shape[:2], -1))
         for family in filter(lambda family: family.rows, spec.families):
-            snapshot = Snapshot(spins, vectors, by_chain(spec.chains, spec.chains.terms.couplings), self.partners)
+            snapshot = Snapshot(spins, vectors, self.couplings, self.partners)
             sums |= _grouped(family.rows, family.read(snapshot)[..., None])
         return {"energy": self.energy(spins)[None]} | {name: self._scaled(name, sums[name]) for name in sums}
 
-    def _scaled(self, name: str, sums: Array) -> Integers:
+    def _scaled(self, name: str, sums: Array | int) -> Integers:
         return np.asarray(np.floor(np.ldexp(sums, self.spec.sums[name].bits)), np.int64)
 
 

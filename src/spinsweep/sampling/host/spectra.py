@@ -18,7 +18,7 @@ class HostSpectra:
         for t in range(chains.temperatures):
             vectors = chains.kind.vectors(self.spins[:, t :: chains.temperatures]).astype(np.float64)
             if chains.has_vacancies:
-                vectors *= chains.terms.occupied[chains.sample_of[t :: chains.temperatures]].T[..., None]
+                vectors *= chains.sample.occupied[chains.sample_of[t :: chains.temperatures]].T[..., None]
             cells = vectors.reshape(*grid.cells, grid.basis, -1)
             waves = np.fft.rfftn(cells, grid.shape, range(len(grid.shape))).reshape(grid.modes, grid.basis, -1)
             power = np.einsum("kai,kbi->abk", waves, waves.conj()) / chains.ladders

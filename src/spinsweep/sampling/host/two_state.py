@@ -35,7 +35,7 @@ class MultiSpinSweeper:
     def _link_weights(self, colour: Colour) -> Array:
         """Twice the level is `middle` less Σ weight × neighbour."""
         shell_of = self.chains.model.geometry.bonds.shell[colour.bonds]
-        weights = np.sign(self.chains.terms.couplings[:, colour.bonds])
+        weights = np.sign(self.chains.sample.couplings[:, colour.bonds])
         for shell, place in zip(self.classes.shells, self.classes.places, strict=True):
             weights[:, shell_of == shell.index] *= np.sign(shell.coupling) * (2 // shell.stride) * place
         return colour.by_chain(weights.astype(np.int16))
@@ -94,13 +94,13 @@ class Float32Sweeper:
     def __init__(self, rules: TwoStateRules, chains: Chains, spins: Array) -> None:
         self.rules, self.chains, self.spins = rules, chains, spins
         self.colours = [
-            (c, Lanes(chains, c.sites), c.by_chain(chains.terms.couplings[:, c.bonds].astype(np.float32)))
+            (c, Lanes(chains, c.sites), c.by_chain(chains.sample.couplings[:, c.bonds].astype(np.float32)))
             for c in colours_of(chains)
         ]
 
     def configure(self, conditions: Conditions) -> None:
         self.betas = conditions.betas[self.chains.temperature_of].astype(np.float32)
-        fields = (self.chains.terms.fields + conditions.field).astype(np.float32)
+        fields = (self.chains.sample.fields + conditions.field).astype(np.float32)
         self.fields = [colour.by_chain(fields[:, colour.sites]) for colour, _, _ in self.colours]
 
     def sweep(self, first: int, count: int) -> None:

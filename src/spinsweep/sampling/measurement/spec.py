@@ -7,6 +7,8 @@ import numpy as np
 from spinsweep.arrays import Array, Floats, Integers
 from spinsweep.model.geometry.lattice import Lattice
 from spinsweep.model.hamiltonian import Model
+from spinsweep.model.terms import terms_of
+from spinsweep.model.terms.base import Term
 from spinsweep.observables import FAMILIES, MOMENTS
 from spinsweep.observables.base import Order, System
 from spinsweep.observables.sums import Wave
@@ -42,7 +44,7 @@ class MeasurementSpec:
     def is_exact(self) -> bool:
         """Whether readings give a two-state model's energy without rounding."""
         disorder, model = self.chains.disorder, self.model
-        if model.kind != "ising" or (disorder and (disorder.bonds == "gaussian" or disorder.random_field)):
+        if model.kind != "ising" or (disorder and disorder.is_gaussian):
             return False
         step = max(self.energy_unit, self.sums["energy"].quantum)
         if self.chains.layout.torus:  # every sum over its bonds or sites is even
@@ -51,8 +53,13 @@ class MeasurementSpec:
         return not (np.concatenate([model.couplings, model.fields]) / step % 1).any()
 
     def quantised(self, terms: Array | float) -> Integers:
-        """Couplings, fields or anisotropies in units of the energy's quantum."""
+        """Strengths in units of the energy's quantum."""
         return np.asarray(np.rint(np.asarray(terms) / self.sums["energy"].quantum), np.int64)
+
+    def terms(self) -> list[tuple[Term, Integers]]:
+        """With their (sample, item) strengths in quanta."""
+        sample = self.chains.sample
+        return [(term, self.quantised(term.strengths(sample, sample.occupied))) for term in terms_of(self.model)]
 
     def site_weights(self, waves: list[Wave]) -> Integers:
         """(wave, site)"""

@@ -7,11 +7,12 @@ The whole parts of such scaled energies are the gaps that `BoltzmannWeights.weig
 import math
 from dataclasses import dataclass
 from decimal import Context, Decimal, localcontext
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
 from spinsweep.arrays import Array, Floats, Integers
+from spinsweep.updates.neighbourhood import Bath
 
 DECIMALS = Context(prec=30)  # exp in decimal is correctly rounded, so the same on every processor
 ENERGY_BITS = 29  # of one spin's scaled energy, so that a gap fits 31
@@ -39,6 +40,9 @@ class BoltzmannWeights:
             fixed = [min(int(Decimal(float(beta)) * factor), NEVER << 32) for beta in self.betas]
         self.fixed = np.array(fixed, np.int64)  # the cost of a gap of 1, with 32 more binary places
         self.limits = np.array([min((NEVER << 32) // max(rate, 1) + 1, 2**31 - 1) for rate in fixed], np.int64)
+
+    def bath(self, t: Integers) -> Bath:
+        return Bath(self.betas[t], self.widths[t], partial(self.weights, t=t))
 
     def scaled(self, terms: Floats | float) -> Array:
         return np.asarray(np.asarray(terms, np.float32) * np.float32(self.scale))
