@@ -11,9 +11,9 @@ from prefect.states import Cancelled, Completed, Failed
 
 from spinsweep.archive.files import write_error
 from spinsweep.errors import SpinsweepError, TimeLimitReached
-from spinsweep.flows.child import RESULTS_VARIABLE
 from spinsweep.flows.form import StudyForm
 from spinsweep.flows.series import Series
+from spinsweep.flows.service.child import RESULTS_VARIABLE
 from spinsweep.flows.study import run_tasks
 from spinsweep.running.options import Options
 from spinsweep.running.preflight import RESULTS

@@ -88,13 +88,13 @@ def run_tasks(study: Study, options: Options, *, dask: str | None = None, title:
     context.client.set_flow_run_name(context.flow_run.id, title or study.safe_name)
     steps = STEPS
     if dask is not None:
-        from spinsweep.tasks.cluster import check_dask
+        from spinsweep.tasks.dask.cluster import check_dask
 
         check_dask(dask, options.device)
 
-        from spinsweep.tasks.spread import spread_over
+        from spinsweep.tasks.dask.sweeps import dask_sweeps
 
-        steps = replace(steps, sweep_elsewhere=spread_over(dask))
+        steps = replace(steps, sweep_elsewhere=dask_sweeps(dask))
     with observed(caller.observer) as observer:
         caller.archive = run_steps(study, options, steps, observer)
         publish(caller.archive, observer)

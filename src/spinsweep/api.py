@@ -54,6 +54,6 @@ def start(study: Study, options: Options, observer: Observer, *, direct: bool, d
 
         return run_steps(study, options, observer=observer)
     check_start(study, options)
-    from spinsweep.flows.launch import launch
+    from spinsweep.flows.service.launch import launch
 
     return launch(study, options, observer, dask)

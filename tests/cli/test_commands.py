@@ -104,7 +104,7 @@ def test_the_time_limit_has_its_exit_code_and_the_same_command_resumes(cli):
     ],
 )
 def test_bad_input_gets_one_message_before_any_server_starts(cli, monkeypatch, arguments, message):
-    monkeypatch.setitem(sys.modules, "spinsweep.flows.launch", None)
+    monkeypatch.setitem(sys.modules, "spinsweep.flows.service.launch", None)
     write_study()
     result = cli(*arguments.split())
     assert (result.code, result.out) == (2, "")

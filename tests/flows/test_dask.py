@@ -6,7 +6,7 @@ from serving import QUICK
 
 import spinsweep
 from spinsweep import InputError
-from spinsweep.tasks.cluster import check_dask
+from spinsweep.tasks.dask.cluster import check_dask
 
 STUDY = "lattice: {kind: square, sizes: [16, 18, 20, 22]}\ntemperatures: [2.0, 2.6]\nsampling: {sweeps: 3000}\n"
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]

@@ -11,7 +11,7 @@ from processes import Host, eventually
 from serving import ENDLESS_FORM, QUICK, QUICK_FORM, Served, steps_of
 
 import spinsweep
-from spinsweep.flows.recovery import MAX_RESUMES
+from spinsweep.flows.service.supervisor import MAX_RESUMES
 
 OWN_FLOW = """
 from spinsweep.flows import run_study

@@ -7,7 +7,7 @@ from processes import eventually
 from serving import ENDLESS_FORM, QUICK, Served
 
 from spinsweep import InputError
-from spinsweep.flows.server import check_host
+from spinsweep.flows.service.server import check_host
 
 
 @pytest.mark.parametrize("address", ["0.0.0.0", "::", "192.0.2.7", "node.invalid", "127.0.0.1.invalid"])

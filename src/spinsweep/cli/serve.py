@@ -42,9 +42,9 @@ def serve(
     adapters = one_for_each_worker(devices or ())
     results = writable_folder(results)
 
-    from spinsweep.flows import serving
+    from spinsweep.flows.service import commands
 
-    serving.serve(by_file, adapters, results, host, port, ConsoleObserver())
+    commands.serve(by_file, adapters, results, host, port, ConsoleObserver())
 
 
 def writable_folder(results: Path) -> Path:

@@ -10,8 +10,8 @@ from spinsweep.cli.serve import ResultsOption, writable_folder
 def worker(device: DeviceOption = None, results: ResultsOption = Path("results")) -> None:
     """Lend this host's device to the server at PREFECT_API_URL."""
     from spinsweep import gpu
-    from spinsweep.flows import serving
+    from spinsweep.flows.service import commands
 
     gpu.select_adapter(device)
-    url = serving.pool_url()
-    serving.lend(url, device, writable_folder(results), ConsoleObserver())
+    url = commands.pool_url()
+    commands.run_worker(url, device, writable_folder(results), ConsoleObserver())

@@ -16,7 +16,7 @@ from spinsweep.running.options import Observer, Options
 from spinsweep.study import Study
 
 if TYPE_CHECKING:
-    from spinsweep.flows.server import Server
+    from spinsweep.flows.service.server import Server
 
 RECORD_SECONDS = 60
 
@@ -27,14 +27,14 @@ _temporary: "Server | None" = None
 def launch(study: Study, options: Options, observer: Observer, dask: str | None = None) -> Path:
     """Runs `run_study` in this thread, and returns the archive's path. Its exceptions pass through."""
     if dask is not None:
-        from spinsweep.tasks.cluster import check_dask
+        from spinsweep.tasks.dask.cluster import check_dask
 
         check_dask(dask, options.device)
     with _importing():
         url = None if _inside_flow() else _find_server(observer)
         import httpx
 
-        from spinsweep.flows.connection import connected, impatient, problem_with, quiet
+        from spinsweep.flows.service.connection import connected, few_retries, problem_with, quiet
         from spinsweep.flows.study import Caller, called_by, run_study
 
     caller = Caller(observer)
@@ -44,7 +44,7 @@ def launch(study: Study, options: Options, observer: Observer, dask: str | None 
     is_temporary = _temporary is not None and url == _temporary.url
     if _temporary and is_temporary:
         _temporary.wait_until_ready()
-    with connected(url), impatient(), called_by(caller), quiet():
+    with connected(url), few_retries(), called_by(caller), quiet():
         try:
             return run_study(study, **vars(options), dask=dask)
         except httpx.HTTPError as error:
@@ -67,10 +67,10 @@ def _inside_flow() -> bool:
 
 def _find_server(observer: Observer) -> str:
     global _temporary
-    from spinsweep.flows.connection import configured_url, problem_with, served_url, ui_address
-    from spinsweep.flows.server import Server
+    from spinsweep.flows.service.connection import announced_url, configured_url, problem_with, ui_address
+    from spinsweep.flows.service.server import Server
 
-    for url in dict.fromkeys(filter(None, (configured_url(), served_url()))):
+    for url in dict.fromkeys(filter(None, (configured_url(), announced_url()))):
         if (problem := problem_with(url)) is None:
             observer.note(f"Prefect's server: {ui_address(url)}")
             return url

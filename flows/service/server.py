@@ -10,8 +10,8 @@ from filelock import FileLock
 from prefect.settings import get_current_settings
 
 from spinsweep.errors import InputError, SpinsweepError
-from spinsweep.flows import child
-from spinsweep.flows.connection import problem_with
+from spinsweep.flows.service import child
+from spinsweep.flows.service.connection import problem_with
 
 LOOPBACK = "127.0.0.1"
 STOP_SECONDS = 20

@@ -14,8 +14,8 @@ from prefect.client.schemas.schedules import CronSchedule, IntervalSchedule
 from prefect.exceptions import ObjectAlreadyExists, ObjectNotFound
 from prefect.workers.process import ProcessWorker
 
-from spinsweep.flows.recovery import POOL
 from spinsweep.flows.served import new_study, served_study
+from spinsweep.flows.service.supervisor import POOL
 from spinsweep.report import escape_markdown
 from spinsweep.study import Study
 

@@ -60,7 +60,7 @@ def connected(url: str) -> AbstractContextManager[Any]:
     return temporary_settings(updates)
 
 
-def impatient() -> AbstractContextManager[Any]:
+def few_retries() -> AbstractContextManager[Any]:
     """Within this, a request to a server that has gone is given up after about 6 s; Prefect's default is 62."""
     return temporary_settings(set_defaults={PREFECT_CLIENT_MAX_RETRIES: 2})
 
@@ -92,7 +92,7 @@ def _bypass_proxy(host: str) -> None:
         os.environ["no_proxy"] = os.environ["NO_PROXY"] = f"{listed},{host}".lstrip(",")
 
 
-def served_url() -> str | None:
+def announced_url() -> str | None:
     """The server of a `spinsweep serve` that is up on this host. The lock tells a live notice from a stale one."""
     notice = _notice()
     try:
@@ -108,7 +108,7 @@ def served_url() -> str | None:
 
 @contextmanager
 def announced(url: str) -> Iterator[None]:
-    """Let `served_url` find `url`, unless another `serve` was here first."""
+    """Let `announced_url` find `url`, unless another `serve` was here first."""
     notice = _notice()
     lock = FileLock(f"{notice}.lock")
     try:

@@ -22,8 +22,8 @@ from spinsweep.archive.provenance import version
 from spinsweep.errors import SpinsweepError
 from spinsweep.running.executor import Run
 from spinsweep.study.plan import Job
-from spinsweep.tasks.cluster import LOCAL, dask_client
-from spinsweep.tasks.remote import sweep_slice
+from spinsweep.tasks.dask.cluster import LOCAL, dask_client
+from spinsweep.tasks.dask.remote import sweep_slice
 from spinsweep.tasks.steps import as_task, sweep_title
 
 LOST = "Dask's scheduler was lost. Repeat the command to resume."
@@ -31,16 +31,16 @@ POLL_SECONDS = 0.25
 LAST_SLICE_SECONDS = 20  # how long a run that is stopping waits for its workers' checkpoints
 
 
-def spread_over(address: str) -> Callable[[Sequence[Job], Run], None]:
+def dask_sweeps(address: str) -> Callable[[Sequence[Job], Run], None]:
     def sweep_elsewhere(jobs: Sequence[Job], run: Run) -> None:
         with dask_client(address, run.options.device) as client:
             # Local workers each have their own device.
-            _Spread(client, run, None if address.lower() == LOCAL else run.options.device).sweep_all(jobs)
+            _DaskSweeps(client, run, None if address.lower() == LOCAL else run.options.device).sweep_all(jobs)
 
     return sweep_elsewhere
 
 
-class _Spread:
+class _DaskSweeps:
     def __init__(self, client: Client, run: Run, device: int | str | None) -> None:
         self._client, self._run, self._device = client, run, device
         self._topic = f"spinsweep-{uuid.uuid4().hex}"

@@ -11,10 +11,18 @@ from prefect import get_client
 from prefect.settings import get_current_settings
 
 from spinsweep.errors import InputError, SpinsweepError
-from spinsweep.flows import deployments
-from spinsweep.flows.connection import announced, configured_url, connected, problem_with, quiet, served_url, ui_address
-from spinsweep.flows.server import Server
-from spinsweep.flows.workers import work
+from spinsweep.flows.service import deployments
+from spinsweep.flows.service.connection import (
+    announced,
+    announced_url,
+    configured_url,
+    connected,
+    problem_with,
+    quiet,
+    ui_address,
+)
+from spinsweep.flows.service.server import Server
+from spinsweep.flows.service.workers import work
 from spinsweep.gpu import Adapter
 from spinsweep.gpu.lock import candidates
 from spinsweep.running.options import Observer
@@ -33,7 +41,7 @@ def serve(
     with ExitStack() as stack:
         url, server = configured_url(), None
         if url is None:
-            if other := served_url():
+            if other := announced_url():
                 raise InputError(
                     f"`spinsweep serve` is already up, with the server {other}. Stop it, or set PREFECT_API_URL to "
                     "that address to add these studies to it."
@@ -73,7 +81,7 @@ def serve(
 
 def pool_url() -> str:
     """The server that a worker joins."""
-    url = configured_url() or served_url()
+    url = configured_url() or announced_url()
     if url is None:
         raise InputError(
             "PREFECT_API_URL is not set. Set it to the server's address, such as http://HOST:4200/api, "
@@ -83,7 +91,7 @@ def pool_url() -> str:
     return url
 
 
-def lend(url: str, device: str | None, results: Path, observer: Observer) -> None:
+def run_worker(url: str, device: str | None, results: Path, observer: Observer) -> None:
     """One worker. Each of its runs takes the best free device among those that `device` names."""
     with connected(url), quiet(), get_client(sync_client=True) as client, _stop_signals() as stops:
         deployments.create_pool(client)

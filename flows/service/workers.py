@@ -18,8 +18,8 @@ from prefect.states import Cancelled
 from prefect.utilities.processutils import command_to_string
 from prefect.workers.process import ProcessJobConfiguration, ProcessWorker, ProcessWorkerResult
 
-from spinsweep.flows import child
-from spinsweep.flows.recovery import POOL, PULSE, PULSE_SECONDS, STOPPING, Caretaker
+from spinsweep.flows.service import child
+from spinsweep.flows.service.supervisor import HEARTBEAT, HEARTBEAT_SECONDS, POOL, STOPPING, RunSupervisor
 
 POLL_SECONDS = 2
 CHECKPOINT_SECONDS = 120  # how long a run may take to stop
@@ -61,7 +61,7 @@ class DeviceWorker(ProcessWorker):
                 ended = await self.client.read_flow_run(flow_run.id)
                 if ended.state_type == StateType.CANCELLING:  # it was cancelled before it had started
                     await self.client.set_flow_run_state(ended.id, Cancelled(), force=True)
-                elif ended.labels.get(PULSE) == STOPPING and ended.state_type != StateType.COMPLETED:
+                elif ended.labels.get(HEARTBEAT) == STOPPING and ended.state_type != StateType.COMPLETED:
                     self._say(f"{ended.name}: Interrupted. The next worker resumes it.")
                 else:
                     self._say(f"{ended.name}: {ended.state_name}. {(ended.state and ended.state.message) or ''}")
@@ -76,31 +76,31 @@ def work(devices: Sequence[str | None], results: Path, say: Say, should_stop: Ca
     async def main() -> None:
         async with AsyncExitStack() as stack:
             workers = [await stack.enter_async_context(DeviceWorker(device, results, say)) for device in devices]
-            caretaker = Caretaker(workers[0].client, say)
+            supervisor = RunSupervisor(workers[0].client, say)
             async with anyio.create_task_group() as group:
-                group.start_soon(_poll, workers, caretaker, say)
+                group.start_soon(_poll, workers, supervisor, say)
                 while not should_stop():
                     await anyio.sleep(0.1)
                 group.cancel_scope.cancel()
-            await _stop_runs(workers, caretaker)
+            await _stop_runs(workers, supervisor)
 
     anyio.run(main)
 
 
-async def _poll(workers: Sequence[DeviceWorker], caretaker: Caretaker, say: Say) -> None:
-    next_pulse, is_away = 0.0, False
+async def _poll(workers: Sequence[DeviceWorker], supervisor: RunSupervisor, say: Say) -> None:
+    next_heartbeat, is_away = 0.0, False
     while True:
         try:
-            if time.monotonic() >= next_pulse:
+            if time.monotonic() >= next_heartbeat:
                 for worker in workers:
                     await worker.sync_with_backend()
                     for run in list(worker.running):
                         with suppress(ObjectNotFound):
-                            await caretaker.renew_pulse(run)
-                await caretaker.mark_lost()
-                next_pulse = time.monotonic() + PULSE_SECONDS
-            await caretaker.resume_crashed()
-            await caretaker.skip_overtaken()
+                            await supervisor.renew_heartbeat(run)
+                await supervisor.mark_lost()
+                next_heartbeat = time.monotonic() + HEARTBEAT_SECONDS
+            await supervisor.resume_crashed()
+            await supervisor.skip_overtaken()
             for worker in workers:
                 if worker.limiter.available_tokens and await worker.get_and_submit_flow_runs():
                     await anyio.sleep(0.5)  # lets it claim the run before the next worker looks
@@ -114,7 +114,7 @@ async def _poll(workers: Sequence[DeviceWorker], caretaker: Caretaker, say: Say)
         await anyio.sleep(POLL_SECONDS)
 
 
-async def _stop_runs(workers: Sequence[DeviceWorker], caretaker: Caretaker) -> None:
+async def _stop_runs(workers: Sequence[DeviceWorker], supervisor: RunSupervisor) -> None:
     stopped: set[UUID] = set()
     deadline = time.monotonic() + CHECKPOINT_SECONDS
     while any(worker.limiter.borrowed_tokens for worker in workers):
@@ -123,10 +123,10 @@ async def _stop_runs(workers: Sequence[DeviceWorker], caretaker: Caretaker) -> N
             if pid and (is_overdue or run not in stopped):
                 stopped.add(run)
                 with suppress(httpx.HTTPError, ObjectNotFound), anyio.move_on_after(POLL_SECONDS):
-                    await caretaker.announce_stop(run)
+                    await supervisor.announce_stop(run)
                 with suppress(ProcessLookupError):
                     os.kill(pid, getattr(signal, "SIGKILL", signal.SIGTERM) if is_overdue else signal.SIGTERM)
         await anyio.sleep(0.1)
     for run in stopped:
-        with suppress(httpx.HTTPError, ObjectNotFound), anyio.move_on_after(PULSE_SECONDS):
-            await caretaker.put_back(run)
+        with suppress(httpx.HTTPError, ObjectNotFound), anyio.move_on_after(HEARTBEAT_SECONDS):
+            await supervisor.put_back(run)

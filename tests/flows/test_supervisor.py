@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from prefect.client.schemas.objects import State
 
-from spinsweep.flows.recovery import MAX_RESUMES, after_crash
+from spinsweep.flows.service.supervisor import MAX_RESUMES, after_crash
 
 SCHEDULED = ("Resuming", "Interrupted", "AwaitingRetry")
 

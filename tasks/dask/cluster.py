@@ -59,7 +59,7 @@ def _local_cluster(device: int | str | None) -> Any:
         name = "numpy" if adapter is None else str(adapter.index)
         options = {
             "nthreads": 1,
-            "preload": ["spinsweep.tasks.remote"],
+            "preload": ["spinsweep.tasks.dask.remote"],
             "memory_limit": 0,
             "silence_logs": logging.CRITICAL,
             "env": {"SPINSWEEP_DEVICE": name},

@@ -15,11 +15,11 @@ from prefect.states import Cancelled, Crashed, Scheduled
 
 POOL = "spinsweep"
 MAX_RESUMES = 3
-PULSE_SECONDS = 10
+HEARTBEAT_SECONDS = 10
 LOST_SECONDS = 60
 SETTLE_SECONDS = 6
-PULSE = "spinsweep.pulse"
-STOPPING = "stopping"  # in place of a pulse
+HEARTBEAT = "spinsweep.pulse"  # a label of the run, which workers of every release must agree on
+STOPPING = "stopping"  # in place of a heartbeat
 RESUMING = "Resuming"
 
 
@@ -34,12 +34,12 @@ def after_crash(history: Sequence[State[Any]]) -> State[Any]:
     return Scheduled(name=RESUMING, message=f"It crashed, and resumes (try {resumes + 1} of {MAX_RESUMES}).")
 
 
-class Caretaker:
+class RunSupervisor:
     """Any number may look after one pool; each goes by its own clock, so hosts need not agree on the time."""
 
     def __init__(self, client: PrefectClient, say: Callable[[str], None]) -> None:
         self._client, self._say = client, say
-        self._pulses: dict[UUID, tuple[object, float]] = {}
+        self._heartbeats: dict[UUID, tuple[object, float]] = {}
         self._crashes: dict[UUID | None, float] = {}
         self._last_look = time.monotonic()
 
@@ -64,7 +64,7 @@ class Caretaker:
         for run in runs:
             if now - self._crashes[run.state_id] < SETTLE_SECONDS:
                 continue
-            if run.labels.get(PULSE) == STOPPING:
+            if run.labels.get(HEARTBEAT) == STOPPING:
                 await self.put_back(run.id)
                 continue
             state = after_crash(await self._client.read_flow_run_states(run.id))
@@ -72,29 +72,29 @@ class Caretaker:
                 self._say(f"{run.name}: {state.message}")
 
     async def mark_lost(self) -> None:
-        """A run whose worker has stopped renewing its pulse has lost its host, and would stay Running for ever."""
+        """A run whose worker has stopped renewing its heartbeat has lost its host, and would stay Running for ever."""
         runs = await self._read(state={"type": {"any_": [StateType.PENDING, StateType.RUNNING]}})
         now = time.monotonic()
         if now - self._last_look > LOST_SECONDS / 2:  # the server or this host was away, so silence proves nothing
-            self._pulses = {}
-        self._last_look, before, self._pulses = now, self._pulses, {}
+            self._heartbeats = {}
+        self._last_look, before, self._heartbeats = now, self._heartbeats, {}
         for run in runs:
-            pulse = (run.state_id, run.labels.get(PULSE))
-            since = before[run.id][1] if run.id in before and before[run.id][0] == pulse else now
-            self._pulses[run.id] = pulse, since
+            heartbeat = (run.state_id, run.labels.get(HEARTBEAT))
+            since = before[run.id][1] if run.id in before and before[run.id][0] == heartbeat else now
+            self._heartbeats[run.id] = heartbeat, since
             if now - since >= LOST_SECONDS:
                 await self._change(run, Crashed(message=f"Its worker has been silent for {LOST_SECONDS} s."))
 
-    async def renew_pulse(self, run: UUID) -> None:
-        await self._client.update_flow_run_labels(run, {PULSE: datetime.now(UTC).isoformat(timespec="seconds")})
+    async def renew_heartbeat(self, run: UUID) -> None:
+        await self._client.update_flow_run_labels(run, {HEARTBEAT: datetime.now(UTC).isoformat(timespec="seconds")})
 
     async def announce_stop(self, run: UUID) -> None:
         """Prefect records a stopped run as a crash, which other workers must not count as one."""
-        await self._client.update_flow_run_labels(run, {PULSE: STOPPING})
+        await self._client.update_flow_run_labels(run, {HEARTBEAT: STOPPING})
 
     async def put_back(self, run_id: UUID) -> None:
         """The next worker carries on a run that its own stopped."""
-        await self.renew_pulse(run_id)
+        await self.renew_heartbeat(run_id)
         run = await self._client.read_flow_run(run_id)
         if run.state_type in (StateType.PENDING, StateType.RUNNING, StateType.CRASHED):
             await self._change(run, Scheduled(name="Interrupted", message="Its worker was stopped."))

@@ -1,0 +1,1 @@
+"""What runs the flows: Prefect's server, the deployments and the workers."""

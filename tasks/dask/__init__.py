@@ -1,0 +1,1 @@
+"""One study's jobs on a Dask cluster."""
