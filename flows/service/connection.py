@@ -19,6 +19,8 @@ from prefect.settings import (
     temporary_settings,
 )
 
+from spinsweep.flows.service.prefect_internals import console_handlers
+
 
 def configured_url() -> str | None:
     """PREFECT_API_URL, from the environment, a profile or any other of Prefect's sources."""
@@ -72,7 +74,7 @@ def quiet() -> Iterator[None]:
     def is_shown(record: logging.LogRecord) -> bool:
         return not record.name.startswith("prefect") or "PREFECT_LOGGING_LEVEL" in os.environ
 
-    handlers = [*logging.getLogger().handlers, *logging.getLogger("prefect._internal").handlers]
+    handlers = console_handlers()
     for handler in handlers:
         handler.addFilter(is_shown)
     # Otherwise each batch of the log that the server misses is reported straight to standard error.

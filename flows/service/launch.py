@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import queue
 import sys
 import time
 from collections.abc import Iterator
@@ -85,13 +84,12 @@ def _find_server(observer: Observer) -> str:
 def _flush(flow_run: UUID | None, task_runs: int, *, is_up: bool) -> None:
     """Send what is queued, and wait until a temporary server has recorded every task of `flow_run`."""
     from prefect.client.orchestration import get_client
-    from prefect.events.worker import EventsWorker
-    from prefect.logging.handlers import APILogWorker
+
+    from spinsweep.flows.service.prefect_internals import drop_events, send_queued
 
     if not is_up:
-        _drop_events()
-    EventsWorker.drain_all(timeout=RECORD_SECONDS)
-    APILogWorker.drain_all(timeout=RECORD_SECONDS)
+        drop_events()
+    send_queued(RECORD_SECONDS)
     if flow_run is None or not is_up:
         return
     ended = {"type": {"any_": ["COMPLETED", "FAILED", "CRASHED", "CANCELLED"]}}
@@ -100,18 +98,6 @@ def _flush(flow_run: UUID | None, task_runs: int, *, is_up: bool) -> None:
     with get_client(sync_client=True) as client:
         while client.request("POST", "/task_runs/count", json=query).json() < task_runs and time.monotonic() < deadline:
             time.sleep(0.1)
-
-
-def _drop_events() -> None:
-    """At exit Prefect spends seconds on each event for a dead server, and it has no public way to drop them."""
-    from prefect.events.worker import EventsWorker
-
-    with suppress(AttributeError):
-        for worker in list(EventsWorker._instances.values()):  # type: ignore[misc]
-            with suppress(queue.Empty):
-                while worker._queue.get_nowait() is not None:
-                    pass
-                worker._queue.put_nowait(None)  # its signal to stop
 
 
 @contextmanager

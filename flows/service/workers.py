@@ -19,6 +19,7 @@ from prefect.utilities.processutils import command_to_string
 from prefect.workers.process import ProcessJobConfiguration, ProcessWorker, ProcessWorkerResult
 
 from spinsweep.flows.service import child
+from spinsweep.flows.service.prefect_internals import OwnWorkerType, fix_command
 from spinsweep.flows.service.supervisor import HEARTBEAT, HEARTBEAT_SECONDS, POOL, STOPPING, RunSupervisor
 
 POLL_SECONDS = 2
@@ -27,7 +28,7 @@ CHECKPOINT_SECONDS = 120  # how long a run may take to stop
 Say = Callable[[str], None]
 
 
-class DeviceWorker(ProcessWorker):
+class DeviceWorker(OwnWorkerType, ProcessWorker):
     """The device, the results folder and the command are the worker's own: no run can choose them."""
 
     def __init__(self, device: str | None, results: Path, say: Say) -> None:
@@ -38,13 +39,8 @@ class DeviceWorker(ProcessWorker):
         self._device, self._results, self._say = device, results.absolute(), say
         self.running: dict[UUID, int | None] = {}
 
-    @classmethod
-    def __dispatch_key__(cls) -> str:
-        return "spinsweep"
-
     async def run(self, flow_run: FlowRun, configuration: ProcessJobConfiguration, task_status: Any = None) -> Any:
-        configuration.command = command_to_string(child.command("flow"))
-        configuration._command_configured = True
+        fix_command(configuration, command_to_string(child.command("flow")))
         configuration.working_dir, configuration.stream_output = Path.cwd(), False
         configuration.env |= {"SPINSWEEP_DEVICE": self._device, child.RESULTS_VARIABLE: str(self._results)}
         outcome: list[ProcessWorkerResult] = []
