@@ -1,6 +1,7 @@
 """The archives that one schedule writes: each with a new seed, or extending the last."""
 
 import json
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from spinsweep.archive.files import replacing
 from spinsweep.archive.reading import open_archive
 from spinsweep.errors import InputError
-from spinsweep.running.options import Observer, Options
+from spinsweep.running.options import Options
 from spinsweep.running.preflight import check_extension, output_path
 from spinsweep.study import Study
 
@@ -28,11 +29,11 @@ class Series:
         self._study, self._results = study, results
         self.file = results / f".{study.safe_name}.series.json"
 
-    def next_run(self, options: Options, observer: Observer) -> tuple[Study, Options]:
+    def next_run(self, options: Options, warn: Callable[[str], None]) -> tuple[Study, Options]:
         assert self._study.schedule
         position = self._read()
         if self._study.schedule.each_run == "extend":
-            return self._extended(position.last_archive, options, observer)
+            return self._extended(position.last_archive, options, warn)
         step = position.seeds_used
         while True:
             study = _changed(self._study, self._study.resolved() | {"seed": (self._study.seed + step) % 2**53})
@@ -45,7 +46,7 @@ class Series:
         with replacing(self.file) as stream:
             stream.write(json.dumps(asdict(Position(seeds_used, archive.name))).encode())
 
-    def _extended(self, last: str | None, options: Options, observer: Observer) -> tuple[Study, Options]:
+    def _extended(self, last: str | None, options: Options, warn: Callable[[str], None]) -> tuple[Study, Options]:
         if last is None:
             return self._study, options
         extending = replace(options, extend=self._results / last)
@@ -53,7 +54,7 @@ class Series:
             study = _with_sweeps_added(self._study, open_archive(self._results / last).study)
             check_extension(study, extending)
         except InputError as error:
-            observer.warn(f"The last archive cannot be extended, so the series starts again. {error}")
+            warn(f"The last archive cannot be extended, so the series starts again. {error}")
             return self._study, options
         return study, extending
 

@@ -13,13 +13,13 @@ from spinsweep.archive.files import write_error
 from spinsweep.errors import SpinsweepError, TimeLimitReached
 from spinsweep.flows.form import StudyForm
 from spinsweep.flows.series import Series
-from spinsweep.flows.service.child import RESULTS_VARIABLE
 from spinsweep.flows.study import run_tasks
 from spinsweep.running.options import Options
 from spinsweep.running.preflight import RESULTS
 from spinsweep.study import Study
-from spinsweep.tasks.logs import hide_engine_exit
-from spinsweep.tasks.progress import LogObserver
+from spinsweep.tasks.logs import tidy_until_exit
+
+RESULTS_VARIABLE = "SPINSWEEP_WORKER_RESULTS"  # how a worker tells its runs where archives go
 
 
 @flow(name="served-study", persist_result=False, retries=0)
@@ -40,7 +40,7 @@ def new_study(study: StudyForm = StudyForm()) -> State[Any]:  # noqa: B008 (the 
 
 def _outcome(read: Callable[[], Study]) -> State[Any]:
     """A failure that has a message ends as Failed, which is never retried unasked; only a crash is."""
-    hide_engine_exit()
+    tidy_until_exit()
     try:
         study, results = read(), _results_folder()
         if study.schedule is None:
@@ -64,7 +64,7 @@ def _next_in_series(study: Study, options: Options, results: Path) -> State[Any]
     except OSError as error:
         raise write_error(series.file, error) from None
     with held:
-        study, options = series.next_run(options, LogObserver())
+        study, options = series.next_run(options, get_run_logger().warning)
         title = f"{study.safe_name}, seed {study.seed}, {study.sampling.sweeps:,} sweeps"
         archive = run_tasks(study, options, title=title)
         series.finish(study, archive)

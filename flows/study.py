@@ -1,54 +1,37 @@
 """The flow that runs one study."""
 
 import json
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from contextvars import ContextVar
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, ParamSpec
-from uuid import UUID
 
 from prefect import Flow
 from prefect.context import FlowRunContext
 from pydantic_core import to_jsonable_python
 
 from spinsweep.running.arguments import Duration, PathLike, read_arguments
-from spinsweep.running.options import Observer, Options
+from spinsweep.running.options import Options
 from spinsweep.running.pipeline import run_steps
 from spinsweep.study import Study
 from spinsweep.tasks.artifacts import publish
+from spinsweep.tasks.caller import Caller, current_caller
+from spinsweep.tasks.dask.cluster import check_dask
+from spinsweep.tasks.isolation import importing, prefect_defaults
+from spinsweep.tasks.logs import RUN_LOGGERS, filtered, tidy
 from spinsweep.tasks.progress import observed
-from spinsweep.tasks.steps import STEPS, started
+from spinsweep.tasks.steps import STEPS
 
 Parameters = ParamSpec("Parameters")
 MAX_SHOWN_BYTES = 100_000
 
 
-@dataclass
-class Caller:
-    """What passes between a flow and its caller in the same process, beside the parameters that Prefect stores."""
-
-    observer: Observer = field(default_factory=Observer)
-    flow_run: UUID | None = None
-    tasks: list[str] = field(default_factory=list)
-    archive: Path | None = None
-
-
-_caller: ContextVar[Caller] = ContextVar("caller")
-
-
-@contextmanager
-def called_by(caller: Caller) -> Iterator[None]:
-    tokens = _caller.set(caller), started.set(caller.tasks)
-    try:
-        yield
-    finally:
-        _caller.reset(tokens[0])
-        started.reset(tokens[1])
-
-
 class _StudyFlow(Flow[Parameters, Path]):
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        with prefect_defaults(), filtered(RUN_LOGGERS, tidy):
+            return super().__call__(*arguments, **keywords)
+
     def serialize_parameters(self, parameters: dict[str, Any]) -> dict[str, Any]:
         """For the UI. The server takes at most 512 KiB, so a larger study is shown by its name."""
         if isinstance(study := parameters.get("study"), Study):
@@ -71,7 +54,18 @@ def run_study(
     checkpoint_every: Duration = 60,
     dask: str | None = None,
 ) -> Path:
-    """Runs a study, or resumes it, and returns its archive's path. The arguments are those of `spinsweep.run`."""
+    """Runs a study, or resumes it, and returns its archive's path.
+
+    Args:
+        study: A `Study`, a mapping of its keys, a file's path or an example's name.
+        output: The archive, or a folder for it. By default `results/<name>-<hash>.h5`.
+        device: An adapter's index, part of its name, or "numpy". By default the best free one.
+        extend: An archive whose work is reused for more sweeps, sizes or samples.
+        overwrite: Whether to replace whatever is at the output's path.
+        time_limit: Seconds, or a text such as "8h", after which it checkpoints and raises `TimeLimitReached`.
+        checkpoint_every: The time between checkpoints.
+        dask: A Dask scheduler's address, or "local", to spread the jobs over its workers.
+    """
     study, options = read_arguments(study, output, device, extend, overwrite, time_limit, checkpoint_every)
     return run_tasks(study, options, dask=dask)
 
@@ -83,18 +77,15 @@ def run_tasks(study: Study, options: Options, *, dask: str | None = None, title:
     """The body of every flow here: the pipeline as tasks, under the study's name, and then the artifacts."""
     context = FlowRunContext.get()
     assert context and context.flow_run
-    caller = _caller.get(Caller())
+    caller = current_caller.get(Caller())
     caller.flow_run = context.flow_run.id
     context.client.set_flow_run_name(context.flow_run.id, title or study.safe_name)
     steps = STEPS
     if dask is not None:
-        from spinsweep.tasks.dask.cluster import check_dask
-
         check_dask(dask, options.device)
-
-        from spinsweep.tasks.dask.sweeps import dask_sweeps
-
-        steps = replace(steps, sweep_elsewhere=dask_sweeps(dask))
+        with importing():
+            from spinsweep.tasks.dask.sweeps import dask_sweeps
+        steps = replace(steps, sweep_elsewhere=partial(dask_sweeps, dask))
     with observed(caller.observer) as observer:
         caller.archive = run_steps(study, options, steps, observer)
         publish(caller.archive, observer)

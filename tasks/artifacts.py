@@ -9,7 +9,7 @@ from prefect.context import TaskRunContext
 
 from spinsweep.archive.reading import Archive, open_archive
 from spinsweep.archive.table import convergence_advice, findings, short_table
-from spinsweep.report import escape_markdown
+from spinsweep.report import escape_markdown, main_plots
 from spinsweep.running.options import Observer
 from spinsweep.tasks.steps import as_task
 
@@ -27,8 +27,6 @@ def publish(path: Path, observer: Observer) -> None:
 
 def _create_artifacts(path: Path) -> None:
     """Shows the findings, the table and the main plots in the UI."""
-    from spinsweep.report import main_plots
-
     archive = open_archive(path)
     table = short_table(archive, TABLE_ROWS)
     part = f" ({len(table)} of {len(archive.rows)} rows)" if len(table) < len(archive.rows) else ""

@@ -1,30 +1,39 @@
 """Keeping a run's log in the UI to what its user needs to read."""
 
 import logging
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 
 from prefect.exceptions import CancelledRun, FailedRun, TerminationSignal
 
 from spinsweep.errors import SpinsweepError
 
+RUN_LOGGERS = [logging.getLogger("prefect.flow_runs"), logging.getLogger("prefect.task_runs")]
 own_tasks: set[str] = set()
 
 
-def tidy_logs() -> None:
-    for name in ("prefect.flow_runs", "prefect.task_runs"):
-        logging.getLogger(name).addFilter(_tidy)
+@contextmanager
+def filtered(targets: Iterable[logging.Filterer], keep: Callable[[logging.LogRecord], bool]) -> Iterator[None]:
+    with ExitStack() as stack:
+        for target in targets:
+            if keep not in target.filters:
+                target.addFilter(keep)
+                stack.callback(target.removeFilter, keep)
+        yield
 
 
-def hide_engine_exit() -> None:
-    """For a process that runs one served flow: Prefect logs every end but success as an unexpected exception."""
-    logging.getLogger("prefect.flow_runs").addFilter(_is_no_planned_exit)
-
-
-def _tidy(record: logging.LogRecord) -> bool:
+def tidy(record: logging.LogRecord) -> bool:
     if record.exc_info and isinstance(record.exc_info[1], SpinsweepError):
         record.exc_info = None  # its message says it all
     # This line does not name its task, and there is one for each.
     return getattr(record, "task_name", None) not in own_tasks or record.msg != "Finished in state Completed()"
 
 
-def _is_no_planned_exit(record: logging.LogRecord) -> bool:
-    return not (record.exc_info and isinstance(record.exc_info[1], FailedRun | CancelledRun | TerminationSignal))
+def tidy_until_exit() -> None:
+    """For a process that runs one served flow: Prefect logs every end but success as an unexpected exception."""
+    for logger in RUN_LOGGERS:
+        logger.addFilter(lambda record: tidy(record) and not _is_planned_exit(record))
+
+
+def _is_planned_exit(record: logging.LogRecord) -> bool:
+    return bool(record.exc_info and isinstance(record.exc_info[1], FailedRun | CancelledRun | TerminationSignal))

@@ -17,26 +17,11 @@ UPDATE_SECONDS = 2.0
 LOG_PERCENT = 2
 
 
-class LogObserver(Observer):
-    """Writes to the flow run's log, and tells the caller's own observer too."""
-
-    def __init__(self, inner: Observer | None = None) -> None:
-        self._inner, self._logger = inner or Observer(), get_run_logger()
-
-    def note(self, text: str) -> None:
-        self._logger.info("%s", text)
-        self._inner.note(text)
-
-    def warn(self, text: str) -> None:
-        self._logger.warning("%s", text)
-        self._inner.warn(text)
-
-
-class FlowObserver(LogObserver):
-    """Also keeps a progress artifact. A thread sends it, so that no sweep waits for the server."""
+class FlowObserver(Observer):
+    """Tells the run's log, its progress artifact and the caller. A thread sends the progress, so no sweep waits."""
 
     def __init__(self, inner: Observer) -> None:
-        super().__init__(inner)
+        self._inner, self._logger = inner, get_run_logger()
         context = FlowRunContext.get()
         assert context and context.flow_run
         self._client = get_client(sync_client=True)
@@ -47,6 +32,14 @@ class FlowObserver(LogObserver):
                 type="progress", key="progress", data=0.0, description="Starting", flow_run_id=context.flow_run.id
             )
         ).id
+
+    def note(self, text: str) -> None:
+        self._logger.info("%s", text)
+        self._inner.note(text)
+
+    def warn(self, text: str) -> None:
+        self._logger.warning("%s", text)
+        self._inner.warn(text)
 
     def progress(self, done: float, total: float, text: str) -> None:
         percent = int(1000 * done / total) / 10

@@ -1,7 +1,6 @@
 """The pipeline's steps as Prefect tasks, under names that say what each works on."""
 
 from collections.abc import Callable, Sequence
-from contextvars import ContextVar
 from typing import Any, TypeVar
 
 from prefect import task
@@ -11,24 +10,20 @@ from prefect.utilities.annotations import opaque
 from spinsweep.archive.points import point_name
 from spinsweep.running import pipeline
 from spinsweep.study.plan import Job
-from spinsweep.tasks.logs import own_tasks, tidy_logs
+from spinsweep.tasks.caller import Caller, current_caller
+from spinsweep.tasks.logs import own_tasks
 
 Result = TypeVar("Result")
-
-# A caller that sets this list gets the name of each task that starts.
-started: ContextVar[list[str]] = ContextVar("started")
 
 
 def as_task(name: str, step: Callable[..., Result], title: Callable[..., str]) -> Callable[..., Result]:
     """`step` as a task that runs in the caller's thread, where a cancellation reaches it."""
-
     own_tasks.add(name)
-    tidy_logs()
 
     # Recovery rests on checkpoints, so nothing is cached or stored.
     @task(name=name, description=step.__doc__, cache_policy=NO_CACHE, persist_result=False, retries=0)
     def run(arguments: Any) -> Result:
-        started.get([]).append(name)
+        current_caller.get(Caller()).tasks.append(name)
         return step(*arguments)
 
     def call(*arguments: Any) -> Result:
@@ -41,20 +36,17 @@ def as_task(name: str, step: Callable[..., Result], title: Callable[..., str]) -
 
 def sweep_title(job: Job, *_: object) -> str:
     part = f", job {job.index + 1} of {job.job_count}" if job.job_count > 1 else ""
-    return f"Sweep {point_name(job.point.label, job.point.scan)}{part}"
+    return f"Sweep {_point([job])}{part}"
 
 
-def _of_point(verb: str) -> Callable[..., str]:
-    def title(jobs: Sequence[Job], *_: object) -> str:
-        return f"{verb} {point_name(jobs[0].point.label, jobs[0].point.scan)}"
-
-    return title
+def _point(jobs: Sequence[Job]) -> str:
+    return point_name(jobs[0].point.label, jobs[0].point.scan)
 
 
 STEPS = pipeline.Steps(
     build=as_task("build-model", pipeline.build, lambda *_: "Build the model"),
     sweep=as_task("sweep", pipeline.sweep, sweep_title),
-    reduce=as_task("reduce", pipeline.reduce, _of_point("Reduce")),
-    fourier=as_task("fourier-analysis", pipeline.fourier, _of_point("Fourier analysis")),
+    reduce=as_task("reduce", pipeline.reduce, lambda jobs, _: f"Reduce {_point(jobs)}"),
+    fourier=as_task("fourier-analysis", pipeline.fourier, lambda jobs, _: f"Fourier analysis {_point(jobs)}"),
     archive=as_task("write-archive", pipeline.archive, lambda *_: "Write the archive"),
 )

@@ -9,12 +9,11 @@ import sys
 import threading
 import time
 
-RESULTS_VARIABLE = "SPINSWEEP_WORKER_RESULTS"  # how a worker tells its runs where archives go
-
 
 def command(*arguments: object) -> list[str]:
-    # -P keeps the user's working folder, which may hold a `prefect.py` or a `yaml.py`, off the import path.
-    return [sys.executable, "-P", "-m", __spec__.name, str(os.getpid()), *map(str, arguments)]
+    # -P keeps this folder, whose files might hide other modules, off the import path.
+    # By its path, because importing its package imports Prefect.
+    return [sys.executable, "-P", __file__, str(os.getpid()), *map(str, arguments)]
 
 
 def stop_with_parent(parent: int) -> None:
@@ -50,18 +49,12 @@ def run_server(host: str, port: str, kind: str) -> None:
     uvicorn.Server(uvicorn.Config(app, log_level="error", lifespan="on", timeout_graceful_shutdown=2)).run([listener])
 
 
-def run_flow() -> None:
-    """Prefect's own engine, on the flow run that the environment names."""
-    # Only the worker hears the terminal's Ctrl-C, and it stops its runs in order.
-    if hasattr(os, "setsid"):
-        os.setsid()
-    del sys.argv[1:]
-    runpy.run_module("prefect.engine", run_name="__main__")
-
-
 if __name__ == "__main__":
     stop_with_parent(int(sys.argv[1]))
     if sys.argv[2] == "server":
         run_server(*sys.argv[3:])
     else:
-        run_flow()
+        if hasattr(os, "setsid"):  # only the worker hears the terminal's Ctrl-C, and it stops its runs in order
+            os.setsid()
+        del sys.argv[1:]
+        runpy.run_module("prefect.engine", run_name="__main__")  # on the flow run that the environment names

@@ -6,21 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+import anyio
 import httpx
 from prefect import get_client
 from prefect.settings import get_current_settings
 
 from spinsweep.errors import InputError, SpinsweepError
-from spinsweep.flows.service import deployments
-from spinsweep.flows.service.connection import (
-    announced,
-    announced_url,
-    configured_url,
-    connected,
-    problem_with,
-    quiet,
-    ui_address,
-)
+from spinsweep.flows.service import connection, deployments
 from spinsweep.flows.service.server import Server
 from spinsweep.flows.service.workers import work
 from spinsweep.gpu import Adapter
@@ -39,34 +31,31 @@ def serve(
 ) -> None:
     """`studies` by their files."""
     with ExitStack() as stack:
-        url, server = configured_url(), None
+        url, server = connection.configured_url(), None
         if url is None:
-            if other := announced_url():
+            if other := connection.announced_url():
                 raise InputError(
                     f"`spinsweep serve` is already up, with the server {other}. Stop it, or set PREFECT_API_URL to "
                     "that address to add these studies to it."
                 )
+            observer.note("Starting Prefect's server")
             api = get_current_settings().server.api
             server = Server(host or api.host, api.port if port is None else port, temporary=False)
             stack.callback(server.stop)
             url = server.url
-            observer.note("Starting Prefect's server")
         elif host is not None or port is not None:
             raise InputError(f"PREFECT_API_URL is {url}, so no server is started: unset it, or drop --host and --port.")
         else:
             _check_reachable(url)
-        if server:
-            server.wait_until_ready()
-        stack.enter_context(connected(url))
-        stack.enter_context(quiet())
+        stack.enter_context(connection.connected(url))
         client = stack.enter_context(get_client(sync_client=True))
         stops = stack.enter_context(_stop_signals())
         deployments.create_pool(client)
         form, served = deployments.deploy_form(client), deployments.deploy_studies(client, studies)
         if server:
             deployments.pause_all_but(client, served)
-        stack.enter_context(announced(url))
-        ui = ui_address(url)
+        stack.enter_context(connection.announced(url))
+        ui = connection.ui_address(url)
         for study in studies.values():
             observer.note(f"Study {study.safe_name}: {_when(study)}")
         observer.note(f"Prefect's UI: {ui}")
@@ -81,7 +70,7 @@ def serve(
 
 def pool_url() -> str:
     """The server that a worker joins."""
-    url = configured_url() or announced_url()
+    url = connection.configured_url() or connection.announced_url()
     if url is None:
         raise InputError(
             "PREFECT_API_URL is not set. Set it to the server's address, such as http://HOST:4200/api, "
@@ -93,7 +82,7 @@ def pool_url() -> str:
 
 def run_worker(url: str, device: str | None, results: Path, observer: Observer) -> None:
     """One worker. Each of its runs takes the best free device among those that `device` names."""
-    with connected(url), quiet(), get_client(sync_client=True) as client, _stop_signals() as stops:
+    with connection.connected(url), get_client(sync_client=True) as client, _stop_signals() as stops:
         deployments.create_pool(client)
         observer.note(f"Prefect's server: {url}")
         observer.note("Worker for " + (" or ".join(map(_name, candidates(device))) or _name(None)))
@@ -109,9 +98,9 @@ def _work(
         return bool(stops) or (server is not None and server.process.poll() is not None)
 
     observer.note(f"Archives go to {results.absolute()}. Ready; Ctrl-C stops.")
-    work(devices, results, observer.note, should_stop)
-    if server:
-        server.check_alive()
+    anyio.run(work, devices, results, observer.note, should_stop)
+    if server and server.process.poll() is not None:
+        raise SpinsweepError(f"Prefect's server has stopped; its log is {server.log}.")
 
 
 def _newest_ui(ui: str) -> str:
@@ -126,7 +115,7 @@ def _name(adapter: Adapter | None) -> str:
 
 
 def _check_reachable(url: str) -> None:
-    if problem := problem_with(url):
+    if problem := connection.problem_with(url):
         raise SpinsweepError(f"PREFECT_API_URL is {url}, but that server cannot be used: {problem}.")
 
 

@@ -4,7 +4,7 @@ import logging
 import os
 import socket
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,8 @@ from prefect.settings import (
 )
 
 from spinsweep.flows.service.prefect_internals import console_handlers
+from spinsweep.tasks.isolation import environment
+from spinsweep.tasks.logs import filtered
 
 
 def configured_url() -> str | None:
@@ -37,7 +39,6 @@ def problem_with(url: str, timeout: float = 20) -> str | None:
     try:
         with (
             connected(url),
-            quiet(),
             temporary_settings({PREFECT_CLIENT_MAX_RETRIES: 0}),
             get_client({"timeout": timeout}, sync_client=True) as client,
         ):
@@ -51,47 +52,28 @@ def problem_with(url: str, timeout: float = 20) -> str | None:
     return None
 
 
-def connected(url: str) -> AbstractContextManager[Any]:
-    """Within this, Prefect's clients, and the flow runs that a worker starts, use the server at `url`."""
-    if (host := httpx.URL(url).host) in ("127.0.0.1", "localhost", "::1"):
-        _bypass_proxy(host)
+@contextmanager
+def connected(url: str) -> Iterator[None]:
+    """Within this, Prefect's clients, and the flow runs that a worker starts, use the server at `url`.
+
+    Prefect's log goes there, but to the terminal only if the user has set its level.
+    """
     updates: dict[Any, str] = {PREFECT_API_URL: url}
     # A server that spinsweep started here takes the password that it was started with.
     if url != configured_url() and (secret := get_current_settings().server.api.auth_string):
         updates[PREFECT_API_AUTH_STRING] = secret.get_secret_value()
-    return temporary_settings(updates)
-
-
-def few_retries() -> AbstractContextManager[Any]:
-    """Within this, a request to a server that has gone is given up after about 6 s; Prefect's default is 62."""
-    return temporary_settings(set_defaults={PREFECT_CLIENT_MAX_RETRIES: 2})
-
-
-@contextmanager
-def quiet() -> Iterator[None]:
-    """Within this, Prefect's log goes to the server, but to the terminal only if the user has set its level."""
-
-    def is_shown(record: logging.LogRecord) -> bool:
-        return not record.name.startswith("prefect") or "PREFECT_LOGGING_LEVEL" in os.environ
-
-    handlers = console_handlers()
-    for handler in handlers:
-        handler.addFilter(is_shown)
-    # Otherwise each batch of the log that the server misses is reported straight to standard error.
-    raises, logging.raiseExceptions = logging.raiseExceptions, "PREFECT_LOGGING_LEVEL" in os.environ
-    try:
-        yield
-    finally:
-        logging.raiseExceptions = raises
-        for handler in handlers:
-            handler.removeFilter(is_shown)
-
-
-def _bypass_proxy(host: str) -> None:
-    """Clusters often set a web proxy, which cannot reach a server on this host."""
-    listed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")
-    if host not in listed.split(",") and listed != "*":
-        os.environ["no_proxy"] = os.environ["NO_PROXY"] = f"{listed},{host}".lstrip(",")
+    with ExitStack() as stack:
+        # Clusters often set a web proxy, which cannot reach a server on this host. The lower-case name wins.
+        listed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")
+        if (host := httpx.URL(url).host) in ("127.0.0.1", "localhost", "::1") and listed != "*":
+            stack.enter_context(environment({"no_proxy": f"{listed},{host}".lstrip(",")}))
+        if "PREFECT_LOGGING_LEVEL" not in os.environ:
+            stack.enter_context(filtered(console_handlers(), lambda record: not record.name.startswith("prefect")))
+            # Otherwise each batch of the log that the server misses is reported straight to standard error.
+            stack.callback(setattr, logging, "raiseExceptions", logging.raiseExceptions)
+            logging.raiseExceptions = False
+        with temporary_settings(updates):
+            yield
 
 
 def announced_url() -> str | None:
@@ -112,17 +94,11 @@ def announced_url() -> str | None:
 def announced(url: str) -> Iterator[None]:
     """Let `announced_url` find `url`, unless another `serve` was here first."""
     notice = _notice()
-    lock = FileLock(f"{notice}.lock")
-    try:
-        lock.acquire(timeout=1)
-    except Timeout:
-        pass
-    else:
-        notice.write_text(url)
-    try:
+    with ExitStack() as stack:
+        with suppress(Timeout):
+            stack.enter_context(FileLock(f"{notice}.lock", timeout=1))
+            notice.write_text(url)
         yield
-    finally:
-        lock.release()
 
 
 def _notice() -> Path:

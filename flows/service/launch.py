@@ -1,49 +1,43 @@
 """Running the flow for `spinsweep run`: on the server that is there, or on a temporary one, without Prefect's noise."""
 
 import atexit
-import gc
-import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 from uuid import UUID
 
+import httpx
+from prefect import get_client
+from prefect.context import FlowRunContext
+from prefect.settings import PREFECT_CLIENT_MAX_RETRIES, temporary_settings
+
 from spinsweep.errors import SpinsweepError
+from spinsweep.flows.service import connection
+from spinsweep.flows.service.prefect_internals import drop_events, send_queued
+from spinsweep.flows.service.server import Server
+from spinsweep.flows.study import run_study
 from spinsweep.running.options import Observer, Options
 from spinsweep.study import Study
-
-if TYPE_CHECKING:
-    from spinsweep.flows.service.server import Server
+from spinsweep.tasks.caller import called_by
+from spinsweep.tasks.dask.cluster import check_dask
 
 RECORD_SECONDS = 60
 
 # Kept until the process ends, so that a notebook's second run does not wait for a server again.
-_temporary: "Server | None" = None
+_temporary: Server | None = None
 
 
 def launch(study: Study, options: Options, observer: Observer, dask: str | None = None) -> Path:
     """Runs `run_study` in this thread, and returns the archive's path. Its exceptions pass through."""
     if dask is not None:
-        from spinsweep.tasks.dask.cluster import check_dask
-
         check_dask(dask, options.device)
-    with _importing():
-        url = None if _inside_flow() else _find_server(observer)
-        import httpx
-
-        from spinsweep.flows.service.connection import connected, few_retries, problem_with, quiet
-        from spinsweep.flows.study import Caller, called_by, run_study
-
-    caller = Caller(observer)
-    if url is None:
-        with called_by(caller):
+    if FlowRunContext.get():  # a subflow uses its parent's server
+        with called_by(observer):
             return run_study(study, **vars(options), dask=dask)
-    is_temporary = _temporary is not None and url == _temporary.url
-    if _temporary and is_temporary:
-        _temporary.wait_until_ready()
-    with connected(url), few_retries(), called_by(caller), quiet():
+    url = _find_server(observer)
+    # With few retries, a request to a server that has gone is given up after about 6 s; Prefect's default is 62.
+    few_retries = temporary_settings(set_defaults={PREFECT_CLIENT_MAX_RETRIES: 2})
+    with connection.connected(url), few_retries, called_by(observer) as caller:
         try:
             return run_study(study, **vars(options), dask=dask)
         except httpx.HTTPError as error:
@@ -55,23 +49,18 @@ def launch(study: Study, options: Options, observer: Observer, dask: str | None 
             observer.warn(f"The archive is complete, but Prefect's server at {url} did not record it: {error}")
             return caller.archive
         finally:
-            with suppress(httpx.HTTPError):
-                _flush(caller.flow_run if is_temporary else None, len(caller.tasks), is_up=not problem_with(url))
-
-
-def _inside_flow() -> bool:
-    context = sys.modules.get("prefect.context")
-    return context is not None and context.FlowRunContext.get() is not None
+            if problem := connection.problem_with(url):
+                drop_events()
+            send_queued(RECORD_SECONDS)
+            if _temporary and url == _temporary.url and caller.flow_run and not problem:
+                _wait_for_tasks(caller.flow_run, len(caller.tasks))
 
 
 def _find_server(observer: Observer) -> str:
     global _temporary
-    from spinsweep.flows.service.connection import announced_url, configured_url, problem_with, ui_address
-    from spinsweep.flows.service.server import Server
-
-    for url in dict.fromkeys(filter(None, (configured_url(), announced_url()))):
-        if (problem := problem_with(url)) is None:
-            observer.note(f"Prefect's server: {ui_address(url)}")
+    for url in dict.fromkeys(filter(None, (connection.configured_url(), connection.announced_url()))):
+        if (problem := connection.problem_with(url)) is None:
+            observer.note(f"Prefect's server: {connection.ui_address(url)}")
             return url
         observer.warn(f"Not using Prefect's server at {url}: {problem}.")
     if _temporary is None or _temporary.process.poll() is not None:
@@ -81,34 +70,11 @@ def _find_server(observer: Observer) -> str:
     return _temporary.url
 
 
-def _flush(flow_run: UUID | None, task_runs: int, *, is_up: bool) -> None:
-    """Send what is queued, and wait until a temporary server has recorded every task of `flow_run`."""
-    from prefect.client.orchestration import get_client
-
-    from spinsweep.flows.service.prefect_internals import drop_events, send_queued
-
-    if not is_up:
-        drop_events()
-    send_queued(RECORD_SECONDS)
-    if flow_run is None or not is_up:
-        return
+def _wait_for_tasks(flow_run: UUID, count: int) -> None:
+    """A temporary server must not stop before it has recorded them all."""
     ended = {"type": {"any_": ["COMPLETED", "FAILED", "CRASHED", "CANCELLED"]}}
     query = {"flow_runs": {"id": {"any_": [str(flow_run)]}}, "task_runs": {"state": ended}}
     deadline = time.monotonic() + RECORD_SECONDS
-    with get_client(sync_client=True) as client:
-        while client.request("POST", "/task_runs/count", json=query).json() < task_runs and time.monotonic() < deadline:
+    with suppress(httpx.HTTPError), get_client(sync_client=True) as client:
+        while client.request("POST", "/task_runs/count", json=query).json() < count and time.monotonic() < deadline:
             time.sleep(0.1)
-
-
-@contextmanager
-def _importing() -> Iterator[None]:
-    """Prefect's import builds many lasting objects, which the collector need not search, now, later or at exit."""
-    if "prefect" in sys.modules or not gc.isenabled():
-        yield
-        return
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()

@@ -3,13 +3,10 @@
 import logging
 import queue
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import Any
 
 from prefect.events.worker import EventsWorker
 from prefect.logging.handlers import APILogWorker
-
-if TYPE_CHECKING:
-    from prefect.workers.process import ProcessJobConfiguration
 
 
 class OwnWorkerType:
@@ -20,7 +17,7 @@ class OwnWorkerType:
         return "spinsweep"
 
 
-def fix_command(configuration: "ProcessJobConfiguration", command: str) -> None:
+def fix_command(configuration: Any, command: str) -> None:
     """Without the flag, a process worker drops the command and starts its own."""
     configuration.command, configuration._command_configured = command, True
 

@@ -3,7 +3,7 @@
 import ipaddress
 import os
 import subprocess
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -12,6 +12,7 @@ from prefect.settings import get_current_settings
 from spinsweep.errors import InputError, SpinsweepError
 from spinsweep.flows.service import child
 from spinsweep.flows.service.connection import problem_with
+from spinsweep.tasks.isolation import PREFECT_DEFAULTS
 
 LOOPBACK = "127.0.0.1"
 STOP_SECONDS = 20
@@ -32,68 +33,63 @@ def check_host(host: str) -> None:
 
 
 class Server:
-    """A server in a child process, which starts at once and ends with this process at the latest."""
+    """A server in a child process, which answers once this is made, and ends with this process at the latest."""
 
     def __init__(self, host: str = LOOPBACK, port: int = 0, *, temporary: bool) -> None:
         check_host(host)
         home = get_current_settings().home
-        self._log = home / "spinsweep-server.log"
-        self._starting = ExitStack()
-        try:
-            home.mkdir(mode=0o700, parents=True, exist_ok=True)
-            # Two servers that start at once race to migrate the database.
-            self._starting.enter_context(FileLock(home / "spinsweep-start.lock"))
-            with self._log.open("a") as log:
-                self.process = subprocess.Popen(
-                    child.command("server", host, port, "temporary" if temporary else "full"),
-                    env=_environment(home, temporary),
-                    stdin=subprocess.DEVNULL,
-                    stdout=subprocess.PIPE,
-                    stderr=log,
-                    text=True,
-                    start_new_session=True,  # it must outlive a Ctrl-C, to record how the runs ended
-                )
-        except OSError as error:
-            self._starting.close()
-            raise SpinsweepError(
-                f"Prefect's folder {home} cannot be written: {error.strerror}. "
-                "Set PREFECT_HOME to one that can, or run with --direct."
-            ) from None
+        self.log = home / "spinsweep-server.log"
+        with ExitStack() as starting:
+            try:
+                home.mkdir(mode=0o700, parents=True, exist_ok=True)
+                # Two servers that start at once race to migrate the database.
+                starting.enter_context(FileLock(home / "spinsweep-start.lock"))
+                log = starting.enter_context(self.log.open("a"))
+            except OSError as error:
+                raise SpinsweepError(
+                    f"Prefect's folder {home} cannot be written: {error.strerror}. "
+                    "Set PREFECT_HOME to one that can, or run with --direct."
+                ) from None
+            self.process = subprocess.Popen(
+                child.command("server", host, port, "temporary" if temporary else "full"),
+                env=_environment(home, temporary),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+                start_new_session=True,  # it must outlive a Ctrl-C, to record how the runs ended
+            )
+            try:
+                self.url = self._wait_until_ready(host, port)
+            except BaseException:
+                self.stop()
+                raise
+
+    def _wait_until_ready(self, host: str, port: int) -> str:
         assert self.process.stdout
         with self.process.stdout as pipe:
             answer = pipe.readline().strip()
         if not answer.isdigit():
-            self.stop()
             raise InputError(f"Cannot listen on {host}, port {port}: {answer}. Choose another --port or --host.")
         host = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(host, host)
-        self.url = f"http://{f'[{host}]' if ':' in host else host}:{answer}/api"
-
-    def wait_until_ready(self) -> None:
-        with self._starting:
-            problem = problem_with(self.url, get_current_settings().server.ephemeral.startup_timeout_seconds)
-        if problem:
-            self.stop()
+        url = f"http://{f'[{host}]' if ':' in host else host}:{answer}/api"
+        if problem := problem_with(url, get_current_settings().server.ephemeral.startup_timeout_seconds):
             raise SpinsweepError(
-                f"Prefect's server did not start ({problem}); its log is {self._log}. "
+                f"Prefect's server did not start ({problem}); its log is {self.log}. "
                 "Try another PREFECT_HOME, or run with --direct."
             )
-
-    def check_alive(self) -> None:
-        if self.process.poll() is not None:
-            raise SpinsweepError(f"Prefect's server has stopped; its log is {self._log}.")
+        return url
 
     def stop(self) -> None:
-        with self._starting:
-            self.process.terminate()
-            try:
-                self.process.wait(STOP_SECONDS)
-            except subprocess.TimeoutExpired:
-                self.process.kill()
-                self.process.wait()
+        self.process.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(STOP_SECONDS)
+        self.process.kill()
+        self.process.wait()
 
 
 def _environment(home: Path, temporary: bool) -> dict[str, str]:
-    defaults = {
+    defaults = PREFECT_DEFAULTS | {
         "PREFECT_SERVER_LOGGING_LEVEL": "CRITICAL" if temporary else "WARNING",
         # Prefect's default lets any web page that the user opens call the API.
         "PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS": "",

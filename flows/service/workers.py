@@ -7,7 +7,8 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, cast
 from uuid import UUID
 
 import anyio
@@ -16,8 +17,9 @@ from prefect.client.schemas.objects import FlowRun, StateType
 from prefect.exceptions import ObjectNotFound
 from prefect.states import Cancelled
 from prefect.utilities.processutils import command_to_string
-from prefect.workers.process import ProcessJobConfiguration, ProcessWorker, ProcessWorkerResult
+from prefect.workers.process import ProcessJobConfiguration, ProcessWorker
 
+from spinsweep.flows.served import RESULTS_VARIABLE
 from spinsweep.flows.service import child
 from spinsweep.flows.service.prefect_internals import OwnWorkerType, fix_command
 from spinsweep.flows.service.supervisor import HEARTBEAT, HEARTBEAT_SECONDS, POOL, STOPPING, RunSupervisor
@@ -42,17 +44,15 @@ class DeviceWorker(OwnWorkerType, ProcessWorker):
     async def run(self, flow_run: FlowRun, configuration: ProcessJobConfiguration, task_status: Any = None) -> Any:
         fix_command(configuration, command_to_string(child.command("flow")))
         configuration.working_dir, configuration.stream_output = Path.cwd(), False
-        configuration.env |= {"SPINSWEEP_DEVICE": self._device, child.RESULTS_VARIABLE: str(self._results)}
-        outcome: list[ProcessWorkerResult] = []
+        configuration.env |= {"SPINSWEEP_DEVICE": self._device, RESULTS_VARIABLE: str(self._results)}
 
-        async def run_process(task_status: Any = anyio.TASK_STATUS_IGNORED) -> None:
-            outcome.append(await ProcessWorker.run(self, flow_run, configuration, task_status))
+        def started(pid: int) -> None:
+            self.running[flow_run.id] = pid
+            task_status.started(pid)
 
         self.running[flow_run.id] = None
         try:
-            async with anyio.create_task_group() as group:
-                self.running[flow_run.id] = pid = await group.start(run_process)
-                task_status.started(pid)
+            result = await super().run(flow_run, configuration, cast(Any, SimpleNamespace(started=started)))
             with suppress(httpx.HTTPError, ObjectNotFound):
                 ended = await self.client.read_flow_run(flow_run.id)
                 if ended.state_type == StateType.CANCELLING:  # it was cancelled before it had started
@@ -63,24 +63,20 @@ class DeviceWorker(OwnWorkerType, ProcessWorker):
                     self._say(f"{ended.name}: {ended.state_name}. {(ended.state and ended.state.message) or ''}")
         finally:
             del self.running[flow_run.id]
-        return outcome[0]
+        return result
 
 
-def work(devices: Sequence[str | None], results: Path, say: Say, should_stop: Callable[[], bool]) -> None:
+async def work(devices: Sequence[str | None], results: Path, say: Say, should_stop: Callable[[], bool]) -> None:
     """Runs one worker for each device until `should_stop`, and then stops their runs at a checkpoint."""
-
-    async def main() -> None:
-        async with AsyncExitStack() as stack:
-            workers = [await stack.enter_async_context(DeviceWorker(device, results, say)) for device in devices]
-            supervisor = RunSupervisor(workers[0].client, say)
-            async with anyio.create_task_group() as group:
-                group.start_soon(_poll, workers, supervisor, say)
-                while not should_stop():
-                    await anyio.sleep(0.1)
-                group.cancel_scope.cancel()
-            await _stop_runs(workers, supervisor)
-
-    anyio.run(main)
+    async with AsyncExitStack() as stack:
+        workers = [await stack.enter_async_context(DeviceWorker(device, results, say)) for device in devices]
+        supervisor = RunSupervisor(workers[0].client, say)
+        async with anyio.create_task_group() as group:
+            group.start_soon(_poll, workers, supervisor, say)
+            while not should_stop():
+                await anyio.sleep(0.1)
+            group.cancel_scope.cancel()
+        await _stop_runs(workers, supervisor)
 
 
 async def _poll(workers: Sequence[DeviceWorker], supervisor: RunSupervisor, say: Say) -> None:

@@ -1,6 +1,7 @@
 """Reaching a Dask cluster, or starting one worker for each local device."""
 
 import logging
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
@@ -10,6 +11,7 @@ from urllib.parse import urlsplit
 from spinsweep import gpu
 from spinsweep.errors import InputError, SpinsweepError
 from spinsweep.gpu.lock import one_for_each_worker
+from spinsweep.tasks.isolation import restore_environment
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -38,9 +40,16 @@ def dask_client(address: str, device: int | str | None) -> Iterator["Client"]:
     from prefect_dask.task_runners import DaskTaskRunner
 
     with ExitStack() as stack:
-        stack.enter_context(_quiet_dask())
+        # What fails in Dask reaches the caller as an exception; its log would only say it again, at length.
+        for logger in map(logging.getLogger, ["distributed", "distributed.client", "tornado"]):
+            stack.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.CRITICAL)
         if address.lower() == LOCAL:
+            # Dask sets variables in this process, for its workers to inherit, and leaves them.
+            before = dict(os.environ)
             runner = DaskTaskRunner(cluster=stack.enter_context(_local_cluster(device)))
+            changed = dict(os.environ.items() - before.items())
+            stack.callback(restore_environment, {name: before.get(name) for name in changed})
         else:
             runner = DaskTaskRunner(address=address)
         try:
@@ -66,16 +75,3 @@ def _local_cluster(device: int | str | None) -> Any:
         }
         workers[f"device {name}"] = {"cls": Nanny, "options": common | options}
     return SpecCluster(workers, {"cls": Scheduler, "options": common | {"port": 0}}, silence_logs=logging.CRITICAL)
-
-
-@contextmanager
-def _quiet_dask() -> Iterator[None]:
-    """What fails in Dask reaches the caller as an exception; its log would only say it again, at length."""
-    levels = {logger: logger.level for logger in map(logging.getLogger, ["distributed", "distributed.client"])}
-    for logger in levels:
-        logger.setLevel(logging.CRITICAL)
-    try:
-        yield
-    finally:
-        for logger, level in levels.items():
-            logger.setLevel(level)

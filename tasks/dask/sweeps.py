@@ -9,7 +9,7 @@ import threading
 import time
 import uuid
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from contextvars import copy_context
@@ -31,13 +31,10 @@ POLL_SECONDS = 0.25
 LAST_SLICE_SECONDS = 20  # how long a run that is stopping waits for its workers' checkpoints
 
 
-def dask_sweeps(address: str) -> Callable[[Sequence[Job], Run], None]:
-    def sweep_elsewhere(jobs: Sequence[Job], run: Run) -> None:
-        with dask_client(address, run.options.device) as client:
-            # Local workers each have their own device.
-            _DaskSweeps(client, run, None if address.lower() == LOCAL else run.options.device).sweep_all(jobs)
-
-    return sweep_elsewhere
+def dask_sweeps(address: str, jobs: Sequence[Job], run: Run) -> None:
+    with dask_client(address, run.options.device) as client:
+        # Local workers each have their own device.
+        _DaskSweeps(client, run, None if address.lower() == LOCAL else run.options.device).sweep_all(jobs)
 
 
 class _DaskSweeps:

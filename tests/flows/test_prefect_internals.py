@@ -3,13 +3,16 @@
 import ast
 import inspect
 import logging
+import socket
 import threading
 from pathlib import Path
 
 import anyio
+import pytest
 from prefect.events import Event
 from prefect.events.clients import AssertingEventsClient
 from prefect.events.worker import EventsWorker
+from prefect.settings import PREFECT_API_URL, temporary_settings
 from prefect.workers.base import BaseWorker
 from prefect.workers.process import ProcessJobConfiguration, ProcessWorker
 
@@ -26,6 +29,15 @@ class SlowClient(AssertingEventsClient):
         self.is_sending.set()
         await anyio.to_thread.run_sync(self.may_finish.wait, 60)
         await super()._emit(event)
+
+
+@pytest.fixture(autouse=True)
+def no_server():
+    """With no address, the worker that sends events would start a server, which it never asks here."""
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        with temporary_settings({PREFECT_API_URL: f"http://127.0.0.1:{closed.getsockname()[1]}/api"}):
+            yield
 
 
 def queue_three_events():

@@ -3,13 +3,8 @@ import pytest
 import spinsweep
 from spinsweep import InputError, Study
 from spinsweep.flows.series import Series
-from spinsweep.running.options import Observer, Options
+from spinsweep.running.options import Options
 from spinsweep.running.pipeline import run_steps
-
-
-class Warnings(Observer, list):
-    def warn(self, text):
-        self.append(text)
 
 
 def study(each_run, sizes=(4,), sweeps=40, **more):
@@ -23,12 +18,12 @@ def study(each_run, sizes=(4,), sweeps=40, **more):
     )
 
 
-def plan_next(study, results, observer=None):
-    return Series(study, results).next_run(Options(results, "numpy"), Observer() if observer is None else observer)
+def plan_next(study, results, warn=pytest.fail):
+    return Series(study, results).next_run(Options(results, "numpy"), warn)
 
 
-def run_next(study, results, observer=None):
-    this, options = plan_next(study, results, observer)
+def run_next(study, results, warn=pytest.fail):
+    this, options = plan_next(study, results, warn)
     path = run_steps(this, options)
     Series(study, results).finish(this, path)
     return spinsweep.open_archive(path)
@@ -65,8 +60,8 @@ def test_extend_adds_each_sizes_own_sweeps(tmp_path):
 
 def test_another_change_starts_again_and_says_why(tmp_path):
     run_next(study("extend"), tmp_path)
-    warnings = Warnings()
-    assert run_next(study("extend", model={"field": 0.1}), tmp_path, warnings).study.sampling.sweeps == 40
+    warnings = []
+    assert run_next(study("extend", model={"field": 0.1}), tmp_path, warnings.append).study.sampling.sweeps == 40
     assert "model.field" in warnings[0]
 
 

@@ -1,5 +1,7 @@
 """The command line. Each command's module imports its heavy parts only when it runs."""
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -10,6 +12,7 @@ import typer
 
 from spinsweep.cli.console import say
 from spinsweep.errors import InputError, SpinsweepError, TimeLimitReached
+from spinsweep.tasks.isolation import prefect_defaults
 
 COMMANDS = "run show report check init devices selftest verify reproduce serve worker bench"
 
@@ -46,8 +49,10 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Exit codes: 0 done, 1 failed, 2 bad input, 3 stopped at the time limit."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every console has Greek letters
+    atexit.register(gc.freeze)  # searching Prefect's objects for garbage would only delay the exit
     try:
-        app(args=arguments, prog_name="spinsweep")
+        with prefect_defaults():
+            app(args=arguments, prog_name="spinsweep")
     except TimeLimitReached as stop:
         _end(str(stop), 3)
     except SpinsweepError as error:
