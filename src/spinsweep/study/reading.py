@@ -4,7 +4,6 @@ Scalars stay text, and each key's reader says what they mean: PyYAML would take 
 `1e5` for text. Only the parser's events are used, so no tag can build an object.
 """
 
-import codecs
 import json
 import re
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ import yaml
 from spinsweep.errors import InputError
 from spinsweep.study.faults import Key, Source, dotted, line_key, shown
 from spinsweep.study.limits import MAX_DEPTH, MAX_FILE_BYTES, MAX_VALUES
+from spinsweep.text import decode
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _PLAIN_TAGS = {None, "!", *(f"tag:yaml.org,2002:{tag}" for tag in ("str", "int", "float", "bool", "seq", "map"))}
@@ -33,7 +33,7 @@ def read_study_file(path: Path) -> tuple[dict[str, Any], Source]:
     if len(raw) > MAX_FILE_BYTES:
         limit = f"{MAX_FILE_BYTES >> 20} MiB"
         raise InputError(f"{path}: a study may have {limit}, and this has more; a problem file goes under graph.file")
-    values, lines = parse_yaml(_decoded(raw), str(path))
+    values, lines = parse_yaml(decode(raw), str(path))
     if not isinstance(values, dict):
         fix = "`spinsweep init quickstart` writes a study to start from"
         if values is None:
@@ -48,19 +48,6 @@ def read_study_file(path: Path) -> tuple[dict[str, Any], Source]:
 def parse_yaml(text: str, name: str, root: Key = ()) -> tuple[Any, dict[str, int]]:
     """The value, and the lines by line_key. With a `root`, the text is the value of that key and has no lines."""
     return _Reader(_cleaned(text), name, root).document()
-
-
-def _decoded(raw: bytes) -> str:
-    if raw.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return raw.decode("utf-32", errors="replace")
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return raw.decode("utf-16", errors="replace")
-    if b"\0" in raw[:2]:
-        return raw.decode("utf-16-le" if raw[0] else "utf-16-be", errors="replace")
-    try:
-        return raw.decode("utf-8")
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", errors="replace")
 
 
 def _cleaned(text: str) -> str:

@@ -1,6 +1,5 @@
 """A problem file's text: unpacked within the limits, and decoded."""
 
-import codecs
 import gzip
 import io
 import re
@@ -13,6 +12,7 @@ from pathlib import Path
 from spinsweep.errors import InputError
 from spinsweep.model.formats.lines import Line, split_block
 from spinsweep.model.geometry.graph import MAX_EDGES
+from spinsweep.text import decode
 
 MAX_BYTES = 2**28
 MAX_LINES = MAX_EDGES
@@ -20,12 +20,6 @@ MAX_LINE_LENGTH = 10_000
 HEAD_LINES = 1000  # how far to look for a header
 NO_EDGES = "holds no edges; give one on each line, as `i j weight`"
 
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 _NOT_TEXT = {
     b"PK\x03\x04": "a zip file or a spreadsheet; unpack it, or save it as CSV",
     b"BZh9": "a bzip2 file; unpack it",
@@ -38,8 +32,9 @@ class Source:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.notes: list[str] = []  # whatever was skipped or merged, for the graph's description
-        self.data = self._read()
-        self.encoding = self._find_encoding()
+        self.data = decode(self._read()).encode(errors="replace")  # as UTF-8, since a str may take 4 bytes a digit
+        if b"\0" in self.data:
+            raise self.error("is not text; save it as plain text or CSV, and unpack any tar file")
         if any(end in self.data and self.data.count(end) > MAX_LINES for end in (b"\n", b"\r")):
             raise self.error(f"has more than {MAX_LINES:,} lines, which is the limit")
 
@@ -48,7 +43,7 @@ class Source:
         return InputError(f"graph.file: {where}: {message}")
 
     def text(self) -> io.TextIOWrapper:
-        return io.TextIOWrapper(io.BytesIO(self.data), self.encoding, errors="replace")
+        return io.TextIOWrapper(io.BytesIO(self.data), "utf-8")
 
     def lines(self, after: int = 0) -> Iterator[Line]:
         """The lines that are neither blank nor comments."""
@@ -99,28 +94,7 @@ class Source:
             raise self.error(f"cannot be read ({reason}); give a file's path, relative to the study file") from None
         if data.tell() > MAX_BYTES:
             raise self.error(f"holds more than {MAX_BYTES >> 20} MiB{' unpacked' * packed}, which is the limit")
-        return data.getvalue()
-
-    def _find_encoding(self) -> str:
         for start, what in _NOT_TEXT.items():
-            if self.data.startswith(start):
+            if data.getvalue().startswith(start):
                 raise self.error(f"is {what}")
-        for mark, encoding in _BYTE_ORDER_MARKS.items():
-            if self.data.startswith(mark):
-                return encoding
-        start = self.data[:64]
-        for encoding, zeros, letters in (
-            ("utf-16-le", start[1::2], start[::2]),
-            ("utf-16-be", start[::2], start[1::2]),
-        ):
-            if len(start) >= 4 and not any(zeros) and all(letters):
-                return encoding
-        if b"\0" in self.data:
-            raise self.error("is not text; save it as plain text or CSV, and unpack any tar file")
-        decoder = codecs.getincrementaldecoder("utf-8")()
-        try:
-            for at in range(0, len(self.data), 2**20):
-                decoder.decode(self.data[at : at + 2**20])
-        except UnicodeDecodeError:
-            return "cp1252"
-        return "utf-8-sig"
+        return data.getvalue()

@@ -94,7 +94,7 @@ def _add_lone_nodes(entries: Entries, lone: list[Line]) -> Entries:
     if not lone:
         return entries
     known, numbered = set(entries.nodes), entries.node_numbers is not None
-    unfinished = not entries.source.data.rstrip(b"\0").endswith((b"\n", b"\r"))
+    unfinished = not entries.source.data.endswith((b"\n", b"\r"))
     for line in lone:
         node = line.cells[0]
         is_stump = unfinished and line.number > entries.line.max(initial=0) and line is lone[-1]
