@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spinsweep.archive.table import gather_warnings, with_error
+from spinsweep.archive.points import gather_warnings
+from spinsweep.archive.table import with_error
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -52,6 +52,18 @@ def value_text(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.12g}"
     return value if isinstance(value, str) else json.dumps(strict(value))
+
+
+def gather_warnings(points: Iterable[tuple[Any, Any, Sequence[str]]]) -> list[str]:
+    """From each point's label, scan values and warnings. One that all points share is said once."""
+    listed = list(points)
+    shared = set.intersection(*(set(warnings) for _, _, warnings in listed))
+    lines = (
+        text if text in shared else f"{point_name(label, scan)}: {text}"
+        for label, scan, warnings in listed
+        for text in warnings
+    )
+    return list(dict.fromkeys(lines))
 
 
 def choose_point(points: Sequence[StoredPoint], size: Size, scan: Scan) -> StoredPoint:

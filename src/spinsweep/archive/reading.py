@@ -13,8 +13,7 @@ from spinsweep.archive.files import home_expanded
 from spinsweep.archive.grid import to_rows
 from spinsweep.archive.hdf import get_json, opening
 from spinsweep.archive.measurements import get_measurements
-from spinsweep.archive.points import Scan, Size, StoredPoint, choose_point
-from spinsweep.archive.table import gather_warnings
+from spinsweep.archive.points import Scan, Size, StoredPoint, choose_point, gather_warnings
 from spinsweep.archive.variables import get_array, get_arrays, get_variables, to_dataset
 from spinsweep.archive.workspace import work_folder
 from spinsweep.errors import ArchiveError, InputError
@@ -32,12 +31,16 @@ LATTICE_ARRAYS = ("cells", "periodic", "vectors", "reciprocal", "basis")
 
 
 def open_archive(path: str | os.PathLike[str]) -> "Archive":
-    """Opens an archive to read. It needs no device, and does not disturb a run that writes to the same path."""
+    """Opens the archive at `path`. It needs no device, and does not disturb a run that writes to the same path."""
     return Archive(path)
 
 
 class Archive:
-    """A finished study. Methods take `size` and `scan`, which may be left out where there is one choice."""
+    """A finished study. Its methods pick a point by two arguments, each needless where there is one choice.
+
+    `size` is L, a shape such as (8, 100) or "8x100", or a graph's node count. `scan` gives the scanned keys' values,
+    as in {"model.field": 0.1}.
+    """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         given = home_expanded(path)
@@ -91,13 +94,13 @@ class Archive:
             pass
 
     def structure_factor(self, size: Size = None, scan: Scan = None, zones: int = 1) -> "xarray.DataArray":
-        """(temperature, k...): ⟨|Σ s exp(-ik·r)|²⟩/N at true positions, in FFT order over `zones` reciprocal cells."""
+        """(temperature, k...): ⟨|Σ s exp(-ik·r)|²⟩/N at `size` and `scan`, in FFT order over `zones` cells an axis."""
         from spinsweep.archive.spatial import structure_factor
 
         return structure_factor(self._fourier(size, scan), zones)
 
     def correlation(self, size: Size = None, scan: Scan = None) -> "xarray.DataArray":
-        """(temperature, r...): ⟨s(0) s(r)⟩, with two sublattice axes after temperature if there is a basis."""
+        """(temperature, r...): ⟨s(0) s(r)⟩ at `size` and `scan`; a basis adds two sublattice axes before r."""
         from spinsweep.archive.spatial import correlation
 
         return correlation(self._fourier(size, scan))
@@ -111,37 +114,40 @@ class Archive:
         sample: int | None = None,
         replica: int | None = None,
     ) -> "xarray.DataArray":
-        """Each chain's final spins, or each sample's lowest. `sample` and `replica` pick one, and save memory."""
+        """The spins at `size` and `scan`. `sample` and `replica` pick one by its index, and save memory.
+
+        `which` is "final", for (sample, replica, temperature, site), or "lowest" in energy, for (sample, site).
+        """
         from spinsweep.archive.states import states
 
         return states(self._jobs(size, scan), self._record, which, sample, replica)
 
     def couplings(self, size: Size = None, scan: Scan = None, sample: int = 0) -> "xarray.Dataset":
-        """A sample's terms of H: `coupling` of each bond from `first` to `second`, and `field` of each site."""
+        """H of `sample` at `size` and `scan`: each bond's `coupling`, `first` and `second`, and each site's `field`."""
         from spinsweep.archive.states import couplings
 
         return couplings(self._jobs(size, scan)[0].point, sample)
 
     def sample_values(self, size: Size = None, scan: Scan = None) -> "xarray.Dataset":
-        """(sample, temperature): the observables of each disorder sample."""
+        """(sample, temperature): the observables of each disorder sample at `size` and `scan`."""
         with self._part(size, scan, "samples", "has no disorder, so no values for each sample; see `summary`") as group:
             values = to_dataset(get_variables(group))
         return values.assign_coords(sample=range(values.sizes["sample"]))
 
     def overlap_distribution(self, size: Size = None, scan: Scan = None) -> "xarray.DataArray":
-        """(temperature, q): the density P(q) over all samples; of |q| for vector spins."""
+        """(temperature, q): the density P(q) at `size` and `scan`, over all samples; of |q| for vector spins."""
         from spinsweep.archive.curves import overlap_distribution
 
         return overlap_distribution(choose_point(self.points, size, scan), self.point_data(size, scan))
 
     def reweighted(self, size: Size = None, scan: Scan = None) -> "xarray.Dataset":
-        """Smooth curves between the temperatures, with the free energy, the entropy and the peaks."""
+        """Smooth curves between the temperatures at `size` and `scan`, with free energy, entropy and peaks."""
         from spinsweep.archive.curves import reweighted
 
         return reweighted(choose_point(self.points, size, scan), self.point_data(size, scan))
 
     def point_data(self, size: Size = None, scan: Scan = None) -> "PointData":
-        """The bins, series and histograms from which every result of one point is estimated."""
+        """The bins, series and histograms from which every result at `size` and `scan` is estimated."""
         with self._part(size, scan, "measurements", "has no measurements") as group:
             return get_measurements(group)
 

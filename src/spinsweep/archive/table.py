@@ -1,13 +1,11 @@
 """An archive's results as short text: the table, the findings, and why some rows have not converged."""
 
 import math
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Any
 
-from spinsweep.archive.points import point_name, scan_name, value_text
-
-if TYPE_CHECKING:
-    from spinsweep.archive.reading import Archive
+from spinsweep.archive.points import scan_name, value_text
+from spinsweep.archive.reading import Archive
 
 THERMAL = ("energy", "specific_heat", "order_parameter", "susceptibility", "binder", "helicity")
 GLASS = ("energy", "specific_heat", "overlap2", "overlap_binder", "overlap_correlation_length")
@@ -30,9 +28,7 @@ def with_error(value: float | None, error: float | None) -> str:
     return f"{value:z.{decimals}f}({round(error * 10**decimals)})"
 
 
-def short_table(
-    archive: "Archive", most: int | None = None, most_of_a_point: int | None = None
-) -> list[dict[str, str]]:
+def short_table(archive: Archive, most: int | None = None, most_of_a_point: int | None = None) -> list[dict[str, str]]:
     """The main observables. With `most`, an even spread of at most so many rows."""
     rows = archive.rows
     if most:
@@ -52,14 +48,14 @@ def short_table(
     ]
 
 
-def _observables(archive: "Archive") -> Sequence[str]:
+def _observables(archive: Archive) -> Sequence[str]:
     glasses = {point.glass for point in archive.points}
     if True in glasses:
         return GLASS if len(glasses) == 1 else (*THERMAL, "overlap2", "overlap_binder")
     return PROBLEM if "graph" in archive.resolved else THERMAL
 
 
-def _spread(rows: list[dict[str, Any]], archive: "Archive", each: int) -> list[dict[str, Any]]:
+def _spread(rows: list[dict[str, Any]], archive: Archive, each: int) -> list[dict[str, Any]]:
     start, kept = 0, []
     for point in archive.points:
         count = len(point.temperatures)
@@ -79,7 +75,7 @@ def _cell(row: dict[str, Any], name: str) -> str:
     return f"{row[name]:.2f}" if name == "swap_rate" else f"{row[name]:.12g}"
 
 
-def findings(archive: "Archive") -> list[str]:
+def findings(archive: Archive) -> list[str]:
     """A line for each critical estimate, for each reason why there is none, and for a problem file's best value."""
     lines = []
     for entry in archive.critical:
@@ -97,7 +93,7 @@ def findings(archive: "Archive") -> list[str]:
     return lines + archive.critical_notes + (_best(archive) if "graph" in archive.resolved else [])
 
 
-def _best(archive: "Archive") -> list[str]:
+def _best(archive: Archive) -> list[str]:
     lines = []
     for point in archive.points:
         rows = [row for row in archive.rows if row["scan"] == point.scan and row.get("min_energy") is not None]
@@ -107,7 +103,7 @@ def _best(archive: "Archive") -> list[str]:
     return lines
 
 
-def convergence_advice(archive: "Archive") -> list[str]:
+def convergence_advice(archive: Archive) -> list[str]:
     """For each point with rows that have not converged: which, and what to change for the coldest of them."""
     lines = []
     for point in archive.points:
@@ -119,15 +115,3 @@ def convergence_advice(archive: "Archive") -> list[str]:
                 where = f"{len(failed)} temperatures from {coldest:.6g} to {hottest:.6g}. At {where}"
             lines.append(f"{point.name} has not converged at {where}: {advice}")
     return lines
-
-
-def gather_warnings(points: Iterable[tuple[Any, Any, Sequence[str]]]) -> list[str]:
-    """From each point's label, scan values and warnings. One that all points share is said once."""
-    listed = list(points)
-    shared = set.intersection(*(set(warnings) for _, _, warnings in listed))
-    lines = (
-        text if text in shared else f"{point_name(label, scan)}: {text}"
-        for label, scan, warnings in listed
-        for text in warnings
-    )
-    return list(dict.fromkeys(lines))

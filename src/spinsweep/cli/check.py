@@ -7,9 +7,8 @@ from spinsweep.cli.progress import ConsoleObserver
 
 def check(study: StudyArgument, overrides: SetOption = None) -> None:
     """Validate a study and print its plan, without touching a device."""
-    from spinsweep.archive.points import value_text
+    from spinsweep.archive.points import gather_warnings, value_text
     from spinsweep.archive.size import archive_bytes
-    from spinsweep.archive.table import gather_warnings
     from spinsweep.diagnostics.advice import advise
     from spinsweep.running.options import Options
     from spinsweep.running.preflight import output_path

@@ -22,7 +22,7 @@ Axes = Sequence[int] | None
 
 
 def reduce(a: ArrayLike, op: str, *, device: Device = None) -> Any:
-    """The "sum", "min", "max", "any" or "all" of `a` over its last axis.
+    """Reduces the last axis of `a` by `op`: "sum", "min", "max", "any" or "all". `device` is as for `get_context`.
 
     Integer sums are exact, in 64 bits; 16-bit floats are summed in float32; NaN propagates as in NumPy.
     """
@@ -49,19 +49,19 @@ def reduce(a: ArrayLike, op: str, *, device: Device = None) -> Any:
 
 
 def fftn(a: ArrayLike, axes: Axes = None, *, device: Device = None) -> NDArray[Any]:
-    """As `numpy.fft.fftn`."""
+    """`numpy.fft.fftn` of `a` over `axes` (by default all), on `device` (as for `get_context`)."""
     a = _as_floats(a)
     return _transform(get_context(device), a, _axes(a, axes), "c2c", False)
 
 
 def ifftn(a: ArrayLike, axes: Axes = None, *, device: Device = None) -> NDArray[Any]:
-    """As `numpy.fft.ifftn`."""
+    """`numpy.fft.ifftn` of `a` over `axes` (by default all), on `device` (as for `get_context`)."""
     a = _as_floats(a)
     return _transform(get_context(device), a, _axes(a, axes), "c2c", True)
 
 
 def rfftn(a: ArrayLike, axes: Axes = None, *, device: Device = None) -> NDArray[Any]:
-    """As `numpy.fft.rfftn`."""
+    """`numpy.fft.rfftn` of the real `a` over `axes` (by default all), on `device` (as for `get_context`)."""
     a = _as_floats(a)
     if a.dtype.kind == "c":
         raise InputError(f"a: rfftn takes real values, not {a.dtype}. Use fftn, or pass a.real.")
@@ -69,7 +69,7 @@ def rfftn(a: ArrayLike, axes: Axes = None, *, device: Device = None) -> NDArray[
 
 
 def irfftn(a: ArrayLike, s: Axes = None, axes: Axes = None, *, device: Device = None) -> NDArray[Any]:
-    """As `numpy.fft.irfftn`: `s` is the result's shape along `axes`, to which the input is cut or padded."""
+    """`numpy.fft.irfftn` of `a` on `device`. `s` is the result's shape along `axes`; `a` is cut or padded to it."""
     a = _as_floats(a)
     axes = _real_axes(a, range(-len(s), 0) if axes is None and s is not None else axes)
     if s is None:

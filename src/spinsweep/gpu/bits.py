@@ -19,10 +19,10 @@ BLOCK_ROWS = 1024  # of each set in one dispatch
 
 
 def encode_bits(p: ArrayLike, n_bits: int, seed: int, *, device: Device = None) -> NDArray[np.uint32]:
-    """For each probability, `n_bits` independent Bernoulli bits: uint32 of shape (len(p), ceil(n_bits / 32)).
+    """For each probability in `p`, `n_bits` Bernoulli bits: uint32 of shape (len(p), ceil(n_bits / 32)).
 
-    Bit i of a row is bit i % 32 of word i // 32, and spare bits are zero. It depends on the seed, the row's
-    index and its probability alone, on any device.
+    Bit i of a row is bit i % 32 of word i // 32, and spare bits are zero. It depends on `seed` (below 2^64), the
+    row's index and its probability alone, on any `device`.
     """
     probabilities = np.asarray(p, np.float64)
     if probabilities.ndim != 1:
@@ -53,7 +53,7 @@ def encode_bits(p: ArrayLike, n_bits: int, seed: int, *, device: Device = None) 
 
 
 def count_common_bits(a: ArrayLike, b: ArrayLike, *, device: Device = None) -> NDArray[np.int64]:
-    """The number of bits set in `a[i] & b[j]`, for two sets of packed rows: int64 of shape (len(a), len(b))."""
+    """The bits set in `a[i] & b[j]`, for uint32 (rows, words), counted on `device`: int64 (len(a), len(b))."""
     a, b = _packed_rows("a", a), _packed_rows("b", b)
     if a.shape[1] != b.shape[1]:
         raise InputError(f"b: its rows have {b.shape[1]} words and a's have {a.shape[1]}. Pack both to one length.")

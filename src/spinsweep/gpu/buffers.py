@@ -1,6 +1,6 @@
 """Device memory."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -8,9 +8,7 @@ from numpy.typing import DTypeLike, NDArray
 from spinsweep.arrays import ceil_div as ceil_div
 from spinsweep.errors import DeviceError
 from spinsweep.gpu import native
-
-if TYPE_CHECKING:
-    from spinsweep.gpu.context import Context
+from spinsweep.gpu.device import OpenDevice
 
 USAGE = "STORAGE|UNIFORM|COPY_SRC|COPY_DST"
 VIEW_ALIGNMENT = 256
@@ -41,7 +39,7 @@ class View(NamedTuple):
 class Buffer:
     """Zeroed device memory, freed by `free` or once nothing refers to it."""
 
-    def __init__(self, context: "Context", nbytes: int) -> None:
+    def __init__(self, context: OpenDevice, nbytes: int) -> None:
         self.context = context
         self.nbytes = max(16, round_up(int(nbytes), 16))
         if self.nbytes > context.max_buffer_bytes:
@@ -85,7 +83,7 @@ class Buffer:
         self.check_range(offset, nbytes)
         data = np.empty(round_up(nbytes, 4), np.uint8)
         for start in range(0, data.size, TRANSFER_BYTES):
-            native.read_into(data[start : start + TRANSFER_BYTES], self, int(offset) + start)
+            native.read_into(self.context, data[start : start + TRANSFER_BYTES], self, int(offset) + start)
         return data[:nbytes].view(dtype)
 
     def free(self) -> None:

@@ -1,67 +1,32 @@
-"""The context: one open device, its limits and its compiled kernels."""
+"""The context: an open device with its compiled kernels, of which a process has one for each adapter."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from spinsweep.errors import DeviceError, InputError
-from spinsweep.gpu import native
 from spinsweep.gpu.adapters import Adapter, is_switched_on, list_adapters, select_adapter
 from spinsweep.gpu.buffers import Buffer
+from spinsweep.gpu.device import OpenDevice
 from spinsweep.gpu.kernels import Kernel
 from spinsweep.gpu.streams import SLOT_BYTES, SLOTS, Stream
 from spinsweep.gpu.templates import render
-
-FEATURES = {"int64": "shader-int64", "float64": "shader-f64", "subgroups": "subgroup"}
-BASELINE_LIMITS = {
-    "max-buffer-size": 256 << 20,
-    "max-storage-buffer-binding-size": 128 << 20,
-    "max-uniform-buffer-binding-size": 64 << 10,
-    "max-storage-buffers-per-shader-stage": 8,
-    "max-uniform-buffers-per-shader-stage": 12,
-    "max-compute-workgroup-storage-size": 16 << 10,
-    "max-compute-invocations-per-workgroup": 256,
-    "max-compute-workgroup-size-x": 256,
-    "max-compute-workgroup-size-y": 256,
-    "max-compute-workgroup-size-z": 64,
-    "min-storage-buffer-offset-alignment": 256,
-    "min-uniform-buffer-offset-alignment": 256,
-}
 
 _contexts: dict[tuple[Adapter, bool], "Context"] = {}
 _opening = threading.Lock()
 
 
-class Context:
+class Context(OpenDevice):
     """An open device. Threads may share it, each with streams of its own."""
 
     def __init__(self, adapter: Adapter, baseline: bool = False) -> None:
-        self.adapter = adapter
-        self.name, self.backend, self.is_hardware = adapter.name, adapter.backend, adapter.is_hardware
+        super().__init__(adapter.handle, adapter.name, baseline)
+        self.adapter, self.backend, self.is_hardware = adapter, adapter.backend, adapter.is_hardware
         self.driver = str(adapter.handle.info["description"])
-        offered = () if baseline else adapter.handle.features
-        self.features = frozenset(ours for ours, theirs in FEATURES.items() if theirs in offered)
-        self.lost: str | None = None  # the driver's reason, once the device is gone
-        self.lock = threading.RLock()
         self._kernels: dict[str, Kernel] = {}
-        with self.guard("opening the device"):
-            self.device = adapter.handle.request_device_sync(
-                required_features=[FEATURES[name] for name in self.features],
-                required_limits=BASELINE_LIMITS if baseline else {},
-            )
-        limits = self.device.limits
-        self.max_buffer_bytes: int = limits["max-buffer-size"]
-        # Shaders index with 32 bits, and views start at multiples of 256.
-        self.max_binding_bytes: int = min(limits["max-storage-buffer-binding-size"], self.max_buffer_bytes, 1 << 31)
-        self.max_binding_bytes -= self.max_binding_bytes % 256
-        self.max_workgroup_bytes: int = limits["max-compute-workgroup-storage-size"]
-        self.max_workgroup_size: int = limits["max-compute-invocations-per-workgroup"]
         self.params = self.buffer(SLOTS * SLOT_BYTES)
-        self.staging: Any = None  # what reads pass through
 
     def __repr__(self) -> str:
         return f"<Context {self.adapter}>"
@@ -94,40 +59,12 @@ class Context:
                 "Cast to single precision yourself, or choose another device."
             )
 
-    @contextmanager
-    def guard(self, action: str) -> Iterator[None]:
-        """Hold the device for one thread, and turn wgpu's failures into a DeviceError that names the cause."""
-        import wgpu
-
-        with self.lock:
-            self.check_alive(action)
-            token = native.GUARDED.set(self)
-            try:
-                yield
-            except DeviceError:
-                raise
-            except (wgpu.GPUError, RuntimeError) as error:
-                cause = str(error).removeprefix("Validation Error\n\nCaused by:").strip()
-                if "device is lost" in cause:  # most calls report a loss as an ordinary error
-                    self.lost = " ".join(cause.split())
-                self.check_alive(action)
-                if isinstance(error, wgpu.GPUOutOfMemoryError) or "Not enough memory" in cause:
-                    cause = "the device is out of memory."
-                raise DeviceError(f"{self.name}: {action} failed: {cause}") from error
-            finally:
-                native.GUARDED.reset(token)
-            self.check_alive(action)
-
-    def check_alive(self, action: str) -> None:
-        if self.lost is not None:
-            raise DeviceError(f"{self.name}: {action} failed because the device was lost: {self.lost}")
-
 
 Device = int | str | Adapter | Context | None
 
 
 def get_context(device: Device = None, *, baseline: bool = False) -> Context:
-    """The process's context for a device (an index or part of a name), opened on first use.
+    """The process's context for `device`: an index, part of a name, or by default SPINSWEEP_DEVICE or the best.
 
     `baseline`, or SPINSWEEP_BASELINE=1, gives one with no optional features and WebGPU's default limits.
     """

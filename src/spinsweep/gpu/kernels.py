@@ -1,23 +1,20 @@
 """Compiled shaders, and their bindings by variable name."""
 
 import re
-from typing import TYPE_CHECKING
 
 from spinsweep.errors import DeviceError
 from spinsweep.gpu import native
 from spinsweep.gpu.buffers import Buffer, View
-from spinsweep.gpu.streams import PARAM_WORDS
+from spinsweep.gpu.device import OpenDevice
 
-if TYPE_CHECKING:
-    from spinsweep.gpu.context import Context
-
+PARAM_WORDS = 16
 RESOURCE = re.compile(r"^[ \t]*var<\s*(uniform|storage)\s*(?:,\s*(read_write|read)\s*)?>\s*(\w+)", re.MULTILINE)
 
 
 class Kernel:
     """A shader whose entry point is `main`. Its resources are numbered here; binding 0 is each dispatch's `params`."""
 
-    def __init__(self, context: "Context", path: str, source: str) -> None:
+    def __init__(self, context: OpenDevice, path: str, source: str) -> None:
         self.context, self.path = context, path
         self.names = ["params"]
         layouts = [{"type": "uniform", "has_dynamic_offset": True}]

@@ -9,21 +9,15 @@ import logging
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-if TYPE_CHECKING:
-    from spinsweep.gpu.buffers import Buffer
-    from spinsweep.gpu.context import Context
-    from spinsweep.gpu.kernels import Bound
+from spinsweep.gpu.device import GUARDED, OpenDevice
 
-Dispatch = tuple["Bound", int, int, int]  # workgroups along x and y, and the byte offset of its params
+Dispatch = tuple[Any, int, int, int]  # a Bound, its workgroups along x and y, and the byte offset of its params
 BOUNDS_CHECKS = 1  # of WGPUShaderRuntimeChecks
-
-GUARDED: ContextVar["Context"] = ContextVar("guarded")  # the context whose guard this thread is in
 
 
 @functools.cache
@@ -64,7 +58,7 @@ def _note_loss(record: logging.LogRecord) -> bool:
     return False
 
 
-def compile_module(context: "Context", label: str, source: str) -> Any:
+def compile_module(context: OpenDevice, label: str, source: str) -> Any:
     """A shader module with bounds checks but no loop counters, which keep drivers from unrolling."""
     api = load()
     code = api.new_struct_p("WGPUShaderSourceWGSL *", code=api.to_c_string_view(source))
@@ -96,7 +90,7 @@ def encode_dispatches(encoder: Any, dispatches: Sequence[Dispatch]) -> None:
     compute_pass.end()
 
 
-def submit(context: "Context", encoders: Sequence[Any]) -> int:
+def submit(context: OpenDevice, encoders: Sequence[Any]) -> int:
     """Hand the encoders' commands to the device, and return a ticket for `wait`. The caller holds the guard."""
     commands = [encoder.finish() for encoder in encoders]
     context.check_alive("submitting work")  # wgpu-native aborts the process on a submit to a lost device
@@ -104,15 +98,14 @@ def submit(context: "Context", encoders: Sequence[Any]) -> int:
     return int(load().libf.wgpuQueueSubmitForIndex(context.device.queue._internal, len(handles), handles))
 
 
-def wait(context: "Context", ticket: int | None) -> None:
+def wait(context: OpenDevice, ticket: int | None) -> None:
     """Block until the submit with this ticket has finished."""
     if ticket is not None:
         with context.guard("waiting for the device"):
             load().libf.wgpuDevicePoll(context.device._internal, True, load().ffi.new("uint64_t *", ticket))
 
 
-def read_into(data: NDArray[np.uint8], buffer: "Buffer", offset: int) -> None:
-    context = buffer.context
+def read_into(context: OpenDevice, data: NDArray[np.uint8], buffer: Any, offset: int) -> None:
     with context.guard(f"reading {data.size:,} bytes"):
         # Kept between reads, since mappable memory is slow to get; an interrupted read drops it, as it may be mapped.
         staging, context.staging = context.staging, None

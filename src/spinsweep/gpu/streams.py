@@ -1,19 +1,16 @@
 """Recording work, and handing it to the device in batches."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from spinsweep.gpu import native
 from spinsweep.gpu.buffers import Buffer, ceil_div, round_up
-
-if TYPE_CHECKING:
-    from spinsweep.gpu.context import Context
-    from spinsweep.gpu.kernels import Bound
+from spinsweep.gpu.device import OpenDevice
+from spinsweep.gpu.kernels import PARAM_WORDS, Bound
 
 MAX_GROUPS = 65535  # along one axis of a dispatch
-PARAM_WORDS = 16
 SLOT_BYTES = 256  # dynamic offsets are multiples of this
 SLOTS = 4096  # dispatches in one command buffer
 _PADDING = [(0,) * (PARAM_WORDS - used) for used in range(PARAM_WORDS + 1)]
@@ -27,7 +24,7 @@ class _Batch:
         self.transfers: list[Callable[[Any], None]] = []
         self.words: list[int] = []
 
-    def submit(self, context: "Context") -> int:
+    def submit(self, context: OpenDevice) -> int:
         with context.guard("submitting work"):
             # wgpu-native aborts the process on a submit that uses a freed buffer.
             for bound in {dispatch[0] for run in self.runs for dispatch in run}:
@@ -46,12 +43,12 @@ class _Batch:
 class Stream:
     """Dispatches, copies and clears, which run in the order recorded once they are submitted."""
 
-    def __init__(self, context: "Context") -> None:
+    def __init__(self, context: OpenDevice) -> None:
         self.context = context
         self._batches = [_Batch()]
         self._ticket: int | None = None
 
-    def dispatch(self, bound: "Bound", workgroups: int, params: Sequence[int] = ()) -> None:
+    def dispatch(self, bound: Bound, workgroups: int, params: Sequence[int] = ()) -> None:
         """Record a kernel's run, with up to 16 words for its `params`. Large counts fold into y, with a surplus."""
         if workgroups <= 0:
             return

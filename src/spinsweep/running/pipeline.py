@@ -7,7 +7,7 @@ from pathlib import Path
 from spinsweep.analysis.data import Floats, PointData
 from spinsweep.analysis.summary import summarise
 from spinsweep.archive import parts, writing
-from spinsweep.archive.table import gather_warnings
+from spinsweep.archive.points import gather_warnings
 from spinsweep.archive.workspace import Workspace, hold_workspace
 from spinsweep.model.geometry.graph import Graph
 from spinsweep.running.comparing import compare_sizes, is_glass
