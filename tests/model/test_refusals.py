@@ -39,6 +39,7 @@ from spinsweep.model.formats import FORMATS, read_graph, source
         ("0 1\n1 2 1\n", "line 1: .*add a weight"),
         ("from,to,weight\n1,2,\n2,3,\n", "line 2: '1 2' is not of the form"),
         (BODY + "4 5 nan\n", "line 5: the weight is 'nan'"),
+        ("source,weight\nBern,1.5\nGenf,2\n", "line 1: the columns .* give one node"),
         ("a b x\nb c 1\nc a 1\n", "line 1: the weight is 'x'"),
         (BODY + "4 5 1 9\n", "line 5: "),
         (BODY + "END\n", "line 5: 'END'"),

@@ -1,6 +1,7 @@
 """dimod's two text forms of a binary quadratic model, read without dimod."""
 
 import json
+import re
 from itertools import accumulate
 from typing import Any
 
@@ -60,8 +61,9 @@ def read_dimod_json(source: Source, repeats: str | None) -> Problem:
 def _load(source: Source) -> dict[str, Any]:
     if any(total > MAX_JSON_VALUES for total in accumulate(map(source.data.count, (b",", b"[", b"{")))):
         raise source.error(f"holds more than {MAX_JSON_VALUES:,} values, which is the limit")
+    text = re.sub(r"\n[ \t]*+(?://|#|```).*", "\n", "\n" + source.text().read())[1:]  # comments and Markdown's fences
     try:
-        data = json.loads(source.text().read().rstrip("\x1a"), object_pairs_hook=_unique_keys)
+        data = json.loads(text.rstrip("\x1a"), object_pairs_hook=_unique_keys)
     except json.JSONDecodeError as error:
         raise source.error(f"the JSON is damaged or cut short ({error.msg}); {_MEND}", error.lineno) from None
     except (RecursionError, ValueError) as error:

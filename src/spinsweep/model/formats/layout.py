@@ -49,6 +49,8 @@ def find_layout(source: Source) -> Layout:
     head = source.head
     if not head:
         raise source.error(NO_EDGES)
+    if len(head) > 1 and _lacks_a_node(*head[:2]):
+        raise source.error(f"the columns {head[0]} give one node of each edge; add the other", head[0].number)
     names = _find_names(head)
     start = head.index(names) + 1 if names else _count_titles(source)
     counts = next((line for line in head[:start] if _is_counts(line)), None)
@@ -81,6 +83,12 @@ def _is_heading(line: Line, below: Line | None = None) -> bool:
     """Words alone, above an edge with a weight."""
     words = all(real_number(cell) is None for cell in line.cells)
     return words and below is not None and len(below.cells) == 3 and _is_edge(below)
+
+
+def _lacks_a_node(names: Line, below: Line) -> bool:
+    first, *rest = (cell.lower() for cell in names.cells)
+    is_weight = len(rest) == 1 and _WEIGHT(rest[0]) and not _SECOND(rest[0])
+    return bool(is_weight and (_FIRST(first) or _SECOND(first))) and real_number(below.cells[-1]) is not None
 
 
 def _find_columns(line: Line) -> list[int] | None:
