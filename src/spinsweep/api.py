@@ -11,8 +11,7 @@ from spinsweep.errors import InputError
 from spinsweep.running.arguments import Duration, PathLike, read_arguments
 from spinsweep.running.options import Observer, Options
 from spinsweep.running.preflight import check_start, is_up_to_date, output_path
-from spinsweep.study import Study
-from spinsweep.study.plan import make_plan
+from spinsweep.study import Study, make_plan
 
 
 class LoggingObserver(Observer):

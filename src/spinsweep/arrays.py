@@ -1,6 +1,6 @@
 """Names for the array types that are passed around, and rounding up."""
 
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,8 @@ Array = NDArray[Any]
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 Words = NDArray[np.uint32]
+Whole = TypeVar("Whole", int, Array)
 
 
-def ceil_div(value: int, divisor: int) -> int:
+def ceil_div(value: Whole, divisor: Whole | int) -> Whole:
     return -(-value // divisor)

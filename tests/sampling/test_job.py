@@ -8,10 +8,11 @@ from running import assert_same_records, jobs_of, measure, run_job
 from spinsweep import InputError, Study
 from spinsweep.analysis.summary import summarise
 from spinsweep.diagnostics.advice import advise
+from spinsweep.sampling.actions import recorder
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.job import JobRun
 from spinsweep.sampling.kernels import open_engine
-from spinsweep.sampling.measurement import accumulators, recorder
+from spinsweep.sampling.measurement import accumulators
 from spinsweep.sampling.measurement.pooling import lowest_spins, pool, target_missed
 from spinsweep.sampling.memory import check_fits
 from spinsweep.sampling.record import AXES, is_done, record_bytes

@@ -6,7 +6,8 @@ import numpy as np
 from scipy.special import chdtri
 
 from spinsweep.analysis.blocks import SQUARES, equal_blocks, measurements, thermal_variance
-from spinsweep.analysis.data import Floats, PointData
+from spinsweep.analysis.data import PointData
+from spinsweep.arrays import Floats
 
 WINDOW = 6  # Σρ stops at the first lag of at least this many τ (Sokal's rule)
 BLOCK = 10  # blocks count as independent from this many τ

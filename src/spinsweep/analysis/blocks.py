@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from spinsweep.analysis.data import Floats, PointData
+from spinsweep.analysis.data import PointData
+from spinsweep.arrays import Floats
 from spinsweep.observables.order import ROUNDING
 
 SQUARES = {"energy": "energy2", "order": "order2", "magnetization": "magnetization2", "overlap2": "overlap4"}

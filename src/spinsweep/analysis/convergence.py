@@ -9,7 +9,8 @@ from scipy.special import chdtri, stdtrit
 from spinsweep.analysis import jackknife
 from spinsweep.analysis.autocorrelation import Noise, block_scatter, replica_scatter
 from spinsweep.analysis.blocks import block_means, measurements, thermal_variance
-from spinsweep.analysis.data import Floats, PointData
+from spinsweep.analysis.data import PointData
+from spinsweep.arrays import Floats
 from spinsweep.observables.order import ROUNDING
 
 Flags = NDArray[np.bool_]

@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 from spinsweep.analysis import jackknife
 from spinsweep.analysis.crossings import MERGED, Crossing, find_crossing
 from spinsweep.analysis.curves import Curve, fit_near
-from spinsweep.analysis.data import Floats, PointData
+from spinsweep.analysis.data import PointData
 from spinsweep.analysis.reweighting import resampled_curves
 from spinsweep.analysis.scaling import EXPONENTS, ScalingFit, fit_scaling, omega_of
 from spinsweep.analysis.summary import summarise
+from spinsweep.arrays import Floats
 
 Entry = dict[str, Any]
 

@@ -7,7 +7,7 @@ from scipy.special import stdtrit
 
 from spinsweep.analysis import curves, jackknife
 from spinsweep.analysis.curves import Curve
-from spinsweep.analysis.data import Floats
+from spinsweep.arrays import Floats
 
 FALSE_CROSSING = 1e-3  # the chance that noise alone parts two equal curves on a given side
 MERGED = "the curves are merged in noise"

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.special import chdtrc
 
 from spinsweep.analysis import jackknife
-from spinsweep.analysis.data import Floats
+from spinsweep.arrays import Floats
 
 # Near a critical point a logarithmic curve is y0 + x + Σ c_k x^k, with c_k of about these sizes from k = 2 on.
 TERMS = 0.3 * 0.4 ** np.arange(6)

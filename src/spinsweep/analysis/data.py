@@ -2,11 +2,7 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-
-Floats = NDArray[np.float64]
-Counts = NDArray[np.int64]
+from spinsweep.arrays import Floats, Integers
 
 HISTOGRAM_SUMS = ("count", "energy", "energy2", "order", "order2", "order4")
 
@@ -40,12 +36,12 @@ class PointData:
     replicas: int
     moments: tuple[str, ...]
     bins: Floats  # (group, bin, temperature, moment): means; 0 where bin_length is 0
-    bin_length: Counts  # (group, bin): measurements of each chain in the bin; 0 pads the end
-    group_chains: Counts  # (group,): the chains at one temperature that the group pools
+    bin_length: Integers  # (group, bin): measurements of each chain in the bin; 0 pads the end
+    group_chains: Integers  # (group,): the chains at one temperature that the group pools
     series: Floats  # (chain, time, temperature, 2): energy and order, the latest consecutive measurements
     chain_means: Floats | None  # (sample, replica, temperature, moment), with disorder
     histograms: Histograms | None  # None with more than one sample
-    overlap_histogram: Counts | None  # (temperature, cell): q over [-1, 1] in equal cells; |q| for vectors
+    overlap_histogram: Integers | None  # (temperature, cell): q over [-1, 1] in equal cells; |q| for vectors
     acceptance: Floats  # (temperature,): the share of spins that a sweep changes
     swap_rate: Floats | None  # (temperature,): with the next temperature up; NaN for the last
     round_trips: float | None  # coldest to hottest and back, for each replica

@@ -7,7 +7,8 @@ level, and right to second order in the width of any other.
 import numpy as np
 
 from spinsweep.analysis import jackknife
-from spinsweep.analysis.data import HISTOGRAM_SUMS, Floats
+from spinsweep.analysis.data import HISTOGRAM_SUMS
+from spinsweep.arrays import Floats
 
 INDEPENDENT_SETS = 6
 SIDES = np.array([-1.0, 1.0])[:, None]

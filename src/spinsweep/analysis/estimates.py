@@ -7,7 +7,8 @@ import numpy as np
 from spinsweep.analysis import jackknife
 from spinsweep.analysis.autocorrelation import Noise
 from spinsweep.analysis.blocks import squared_mean
-from spinsweep.analysis.data import Floats, PointData
+from spinsweep.analysis.data import PointData
+from spinsweep.arrays import Floats
 from spinsweep.observables import OBSERVABLES
 from spinsweep.observables.base import Averages
 

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from spinsweep.analysis.data import Counts, Floats
+from spinsweep.arrays import Floats, Integers
 
 Spectra = NDArray[np.complexfloating]
 
@@ -42,7 +42,7 @@ def structure_factor(
     return np.maximum(total, 0.0) / (len(basis) * math.prod(shape)), fraction @ np.asarray(reciprocal)
 
 
-def correlation(spectra: Spectra, shape: Sequence[int], periodic: Sequence[bool]) -> tuple[Floats, list[Counts]]:
+def correlation(spectra: Spectra, shape: Sequence[int], periodic: Sequence[bool]) -> tuple[Floats, list[Integers]]:
     """G = ⟨s_a(0) s_b(r)⟩, (temperature, a, b, r...), and the offsets r in cells along each axis.
 
     A periodic axis has offsets 0 to L - 1. An open one has those and then -(L - 1) to -1, each averaged over the
@@ -62,5 +62,5 @@ def _grid(shape: Sequence[int], periodic: Sequence[bool]) -> list[int]:
     return [cells if wraps else 2 * cells for cells, wraps in zip(shape, periodic, strict=True)]
 
 
-def _fft_order(count: int) -> Counts:
+def _fft_order(count: int) -> Integers:
     return (np.arange(count) + count // 2) % count - count // 2

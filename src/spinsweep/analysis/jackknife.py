@@ -11,7 +11,8 @@ import numpy as np
 
 from spinsweep.analysis.autocorrelation import Noise, shortfall
 from spinsweep.analysis.blocks import equal_blocks, measurements
-from spinsweep.analysis.data import Floats, PointData
+from spinsweep.analysis.data import PointData
+from spinsweep.arrays import Floats, ceil_div
 from spinsweep.observables import MOMENTS
 
 TIME_BLOCKS = 64
@@ -63,7 +64,7 @@ def over_time(data: PointData, noises: dict[str, Noise]) -> dict[str, Floats]:
     """
     groups, length = len(data.bins), measurements(data)
     needed = max((float(noises[name].length.max()) for name in ("energy", "order") if name in noises), default=0.0)
-    count = 1 << (-(-TIME_BLOCKS // groups) - 1).bit_length()
+    count = 1 << (ceil_div(TIME_BLOCKS, groups) - 1).bit_length()
     while count > 1 and groups * count >= 2 * FEWEST_BLOCKS and length / count < 0.99 * needed:
         count //= 2
     means, weights = equal_blocks(data, count)

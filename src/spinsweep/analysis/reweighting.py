@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spinsweep.analysis import jackknife
-from spinsweep.analysis.data import Floats, Histograms, PointData
+from spinsweep.analysis.data import Histograms, PointData
 from spinsweep.analysis.density import Density, cell_nodes
 from spinsweep.analysis.estimates import estimate
 from spinsweep.analysis.summary import temperatures_of
+from spinsweep.arrays import Floats
 from spinsweep.observables.base import Averages
 from spinsweep.observables.order import binder
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from spinsweep.analysis import curves, jackknife
 from spinsweep.analysis.curves import Polynomial
-from spinsweep.analysis.data import Floats
+from spinsweep.arrays import Floats
 
 EXPONENTS = ("nu", "beta_over_nu", "gamma_over_nu")
 

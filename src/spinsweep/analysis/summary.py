@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from spinsweep.analysis import convergence, estimates, jackknife
 from spinsweep.analysis.autocorrelation import autocorrelation_times, bin_noise
 from spinsweep.analysis.blocks import grand_mean
-from spinsweep.analysis.data import Floats, PointData
+from spinsweep.analysis.data import PointData
+from spinsweep.arrays import Floats
 from spinsweep.observables import OBSERVABLES
 
 LADDER_GAP = 0.05  # a swap rate below this all but cuts the ladder in two

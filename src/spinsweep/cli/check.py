@@ -12,8 +12,7 @@ def check(study: StudyArgument, overrides: SetOption = None) -> None:
     from spinsweep.diagnostics.advice import advise
     from spinsweep.running.options import Options
     from spinsweep.running.preflight import output_path
-    from spinsweep.study import Study
-    from spinsweep.study.plan import make_plan
+    from spinsweep.study import Study, make_plan
 
     plan = make_plan(Study.from_file(study, overrides or ()))
     rows = []

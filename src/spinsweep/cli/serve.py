@@ -29,9 +29,8 @@ def serve(
 ) -> None:
     """Start Prefect's server and UI, the studies' schedules, and one worker for each device."""
     from spinsweep.gpu.lock import one_for_each_worker
-    from spinsweep.study import Study
+    from spinsweep.study import Study, make_plan
     from spinsweep.study.examples import find_study
-    from spinsweep.study.plan import make_plan
 
     by_file = {str(find_study(given).absolute()): Study.from_file(given) for given in studies or ()}
     files: dict[str, str] = {}

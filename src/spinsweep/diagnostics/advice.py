@@ -1,8 +1,7 @@
 """Advice on a plan's speed, before it runs."""
 
-from spinsweep.model.geometry.lattice import Lattice
-from spinsweep.study.plan import Job, Plan
-from spinsweep.study.points import Point
+from spinsweep.model import Lattice
+from spinsweep.study import Job, Plan, Point
 from spinsweep.updates import refuse_update
 
 # With fewer words of spins than this in a job, a sweep's time on a large card is mostly the wait for it to start.

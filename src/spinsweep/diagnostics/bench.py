@@ -10,17 +10,14 @@ import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from spinsweep.diagnostics.cases import Case, coldest_energy
 from spinsweep.errors import SpinsweepError
+from spinsweep.gpu import Context
 from spinsweep.sampling.job import JobRun, run_job
 from spinsweep.sampling.measurement.pooling import pool
-from spinsweep.study import Study
-from spinsweep.study.plan import make_plan
-
-if TYPE_CHECKING:
-    from spinsweep.gpu import Context
+from spinsweep.study import Study, make_plan
 
 WINDOWS = 5
 WINDOW_SECONDS = 0.3
@@ -71,7 +68,7 @@ def time_sweeps(run: JobRun, waking: float, window: float) -> float:
     return statistics.median(rates)
 
 
-def time_case(name: str, case: Case, context: "Context | None") -> Timing:
+def time_case(name: str, case: Case, context: Context | None) -> Timing:
     small = not (context and context.is_hardware)
     study = study_of(case, case["small"] if small else {})
     jobs = make_plan(Study(**study)).jobs
@@ -99,7 +96,7 @@ def _expected_energy(case: Case, small: bool) -> tuple[float, float]:
     return coldest_energy(pool([job], [run_job(job, None)]))
 
 
-def _run_command(study: dict[str, Any], context: "Context | None") -> tuple[float, float, float]:
+def _run_command(study: dict[str, Any], context: Context | None) -> tuple[float, float, float]:
     """The seconds that `spinsweep run --direct` takes, and the largest size's coldest energy with its error."""
     from spinsweep.archive.reading import open_archive
 

@@ -3,21 +3,17 @@
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from spinsweep.diagnostics.cases import coldest_energy, load_cases
+from spinsweep.gpu import Context
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.job import run_job
 from spinsweep.sampling.measurement.grid import Grid
 from spinsweep.sampling.measurement.pooling import pool, pool_spectra
 from spinsweep.sampling.record import Record
-from spinsweep.study import Study
-from spinsweep.study.plan import Job, make_plan
-
-if TYPE_CHECKING:
-    from spinsweep.gpu import Context
+from spinsweep.study import Job, Study, make_plan
 
 MOST_ERROR = 0.02  # so that a huge error bar cannot pass
 
@@ -42,7 +38,7 @@ class Proof:
         return [name for name, holds in checks.items() if not holds]
 
 
-def prove(context: "Context | None") -> Iterator[Proof]:
+def prove(context: Context | None) -> Iterator[Proof]:
     for name, case in load_cases("selftests").items():
         (job,) = make_plan(Study(**case["study"])).jobs
         record = run_job(job, context)

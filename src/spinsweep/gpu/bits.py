@@ -5,9 +5,9 @@ import operator
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from spinsweep.arrays import ceil_div
 from spinsweep.errors import InputError
 from spinsweep.gpu.bernoulli import ALWAYS
-from spinsweep.gpu.buffers import ceil_div
 from spinsweep.gpu.context import Context, Device, get_context
 from spinsweep.gpu.reductions import Reduction
 

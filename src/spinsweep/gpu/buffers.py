@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from spinsweep.arrays import ceil_div as ceil_div
+from spinsweep.arrays import ceil_div
 from spinsweep.errors import DeviceError
 from spinsweep.gpu import native
 from spinsweep.gpu.device import OpenDevice

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
+from spinsweep.arrays import ceil_div
 from spinsweep.errors import InputError
-from spinsweep.gpu.buffers import VIEW_ALIGNMENT, Buffer, View, ceil_div, window
+from spinsweep.gpu.buffers import VIEW_ALIGNMENT, Buffer, View, window
 from spinsweep.gpu.context import Context
 from spinsweep.gpu.kernels import Bound
 from spinsweep.gpu.streams import Stream

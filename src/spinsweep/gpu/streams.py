@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from spinsweep.arrays import ceil_div
 from spinsweep.gpu import native
-from spinsweep.gpu.buffers import Buffer, ceil_div, round_up
+from spinsweep.gpu.buffers import Buffer, round_up
 from spinsweep.gpu.device import OpenDevice
 from spinsweep.gpu.kernels import PARAM_WORDS, Bound
 

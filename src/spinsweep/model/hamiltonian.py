@@ -7,9 +7,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from spinsweep.arrays import Floats
 from spinsweep.errors import InputError
 from spinsweep.identity import FORMAT_1_KEYS
-from spinsweep.model.geometry.bonds import Floats
 from spinsweep.model.geometry.conversion import Edges, graph_from_dimod, graph_from_edges, graph_from_networkx
 from spinsweep.model.geometry.graph import Graph
 from spinsweep.model.geometry.lattice import Lattice

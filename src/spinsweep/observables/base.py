@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spinsweep.arrays import Array, Floats, Integers
-from spinsweep.model.disorder import Disorder
-from spinsweep.model.hamiltonian import Model
+from spinsweep.model import Disorder, Model
 from spinsweep.observables.sums import Moment, Sum, Wave
 
 Order = str | tuple[tuple[float, ...], ...]

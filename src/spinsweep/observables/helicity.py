@@ -6,8 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from spinsweep.arrays import Floats
-from spinsweep.model.disorder import GAUSSIAN_LIMIT
-from spinsweep.model.geometry.lattice import Lattice
+from spinsweep.model import GAUSSIAN_LIMIT, Lattice
 from spinsweep.observables.base import Averages, Family, Observable, Snapshot
 from spinsweep.observables.sums import WEIGHT_BITS, Moment, Sum
 
@@ -48,7 +47,7 @@ class Helicity(Family):
 
     @cached_property
     def levers(self) -> Floats:
-        return self._levers(self.lattice.bond_vectors) / np.array([[self.sums[name].quantum] for name in self.rows])
+        return np.asarray(self._levers(self.lattice.bond_vectors) / [[self.sums[name].quantum] for name in self.rows])
 
     def read(self, snapshot: Snapshot) -> Floats:
         a, b = snapshot.spins[self.lattice.bonds.first], snapshot.spins[self.lattice.bonds.second]

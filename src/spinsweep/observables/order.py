@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from spinsweep.arrays import Array, Floats
-from spinsweep.model.geometry.lattice import Lattice
+from spinsweep.model import Lattice
 from spinsweep.observables.base import Averages, Family, Observable, Order, response
 from spinsweep.observables.sums import Moment, Sum, Wave
 

@@ -2,8 +2,7 @@
 
 import math
 
-from spinsweep.model.disorder import Disorder
-from spinsweep.model.terms import terms_of
+from spinsweep.model import Disorder, terms_of
 from spinsweep.observables.base import Family, Observable, response
 from spinsweep.observables.sums import Moment, Sum, Wave
 

@@ -12,6 +12,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
 
+from spinsweep.arrays import ceil_div
+
 # Okabe and Ito's colours, which people with any common colour blindness can tell apart.
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000")
 MARKERS = "osD^vPX"
@@ -115,7 +117,7 @@ def _legend(axes: Axes) -> None:
         letters = sum(7 + max(map(len, part)) for part in np.array_split(labels, columns))
         if letters <= 72:
             break
-    rows = -(-len(labels) // columns)
+    rows = ceil_div(len(labels), columns)
     axes.set_position((LEFT, BOTTOM, WIDTH, HEIGHT - 0.05 * rows))
     place: dict[str, Any] = {
         "loc": "upper right",

@@ -7,8 +7,9 @@ import numpy as np
 from spinsweep.analysis import convergence, jackknife
 from spinsweep.analysis.autocorrelation import bin_noise
 from spinsweep.analysis.blocks import grand_mean, measurements
-from spinsweep.analysis.data import Counts, Floats, Histograms, PointData
+from spinsweep.analysis.data import Histograms, PointData
 from spinsweep.analysis.summary import temperatures_of
+from spinsweep.arrays import Floats, Integers
 from spinsweep.report import canvas
 from spinsweep.report.canvas import PALETTE, Plot
 
@@ -62,7 +63,7 @@ def _energy_density(histograms: Histograms, t: int) -> tuple[Floats, Floats]:
     return sums / counts, counts / max(counts.sum(), 1) / np.maximum(room, 1e-300)
 
 
-def _overlap_density(counts: Counts, sites: int | None) -> tuple[Floats, Floats]:
+def _overlap_density(counts: Integers, sites: int | None) -> tuple[Floats, Floats]:
     """With `sites`, q has that many steps, and a cell that holds one level more than its neighbour is no higher."""
     cells = len(counts)
     if sites is None or sites > 100 * cells:

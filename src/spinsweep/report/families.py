@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from spinsweep.analysis.data import Floats
 from spinsweep.archive.points import StoredPoint, scan_name
 from spinsweep.archive.reading import Archive
+from spinsweep.arrays import Floats
 
 Row = dict[str, Any]
 

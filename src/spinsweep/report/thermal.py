@@ -6,10 +6,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from spinsweep import observables
-from spinsweep.analysis.data import Floats
 from spinsweep.analysis.reweighting import Reweighted
 from spinsweep.analysis.summary import temperatures_of
 from spinsweep.archive.table import with_error
+from spinsweep.arrays import Floats
 from spinsweep.report import canvas
 from spinsweep.report.canvas import GREY, MARKERS, Plot
 from spinsweep.report.families import Family, Line

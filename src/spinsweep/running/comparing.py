@@ -8,8 +8,8 @@ from typing import Any
 from spinsweep.analysis.critical import find_critical
 from spinsweep.analysis.data import PointData
 from spinsweep.archive.points import scan_name
-from spinsweep.model.geometry.lattice import Lattice
-from spinsweep.study.points import Point
+from spinsweep.model import Lattice
+from spinsweep.study import Point
 
 # Past these, random bonds leave little or no uniform order; the overlap sees any transition that is left.
 GLASSY_MINORITY = 0.2  # the share of ±J bonds with the rarer sign

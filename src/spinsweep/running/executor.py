@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 from spinsweep.archive.checkpoint import Checkpoint, StoredJobs, read_checkpoint, write_checkpoint
 from spinsweep.archive.points import point_name
@@ -12,32 +12,29 @@ from spinsweep.archive.provenance import describe_device, device_name, now, vers
 from spinsweep.archive.workspace import Workspace
 from spinsweep.diagnostics.advice import advise
 from spinsweep.errors import ArchiveError, TimeLimitReached
+from spinsweep.gpu import Context
 from spinsweep.gpu.lock import own_device
-from spinsweep.model.geometry.colouring import keep_colours
-from spinsweep.model.hamiltonian import colours_to_store
+from spinsweep.model import colours_to_store, keep_colours
 from spinsweep.running.options import Observer, Options
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.job import JobRun
 from spinsweep.sampling.kernels import sampler_version
 from spinsweep.sampling.memory import check_fits
 from spinsweep.signals import HeldSignals
-from spinsweep.study.plan import Job, Plan
-
-if TYPE_CHECKING:
-    from spinsweep.gpu import Context
+from spinsweep.study import Job, Plan
 
 
 class _Stretch:
     """A job at work on one device, which can be turned into a checkpoint between its steps."""
 
-    def __init__(self, run: JobRun, context: "Context | None", before: Checkpoint | None) -> None:
+    def __init__(self, run: JobRun, context: Context | None, before: Checkpoint | None) -> None:
         self.run = run
         self._earlier = list(before.history) if before else []
         maker = describe_device(context) | {
             "sampler_version": sampler_version(run.chains),
             "release": version("spinsweep"),
         }
-        self._entry = {**maker, "started": now(), "seconds": 0.0}
+        self._entry: dict[str, Any] = {**maker, "started": now(), "seconds": 0.0}
         if self._earlier and maker.items() <= self._earlier[-1].items():
             self._entry = dict(self._earlier.pop())
 
@@ -52,7 +49,7 @@ class _Stretch:
 
 
 @contextmanager
-def _stretch(job: Job, context: "Context | None", before: Checkpoint | None) -> Iterator[_Stretch]:
+def _stretch(job: Job, context: Context | None, before: Checkpoint | None) -> Iterator[_Stretch]:
     with JobRun(job, context, before.record if before else None) as run:
         stretch = _Stretch(run, context, before)
         del before  # the device has the state now, and the host need not hold a second copy

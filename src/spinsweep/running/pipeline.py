@@ -4,20 +4,19 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from spinsweep.analysis.data import Floats, PointData
+from spinsweep.analysis.data import PointData
 from spinsweep.analysis.summary import summarise
 from spinsweep.archive import parts, writing
 from spinsweep.archive.points import gather_warnings
 from spinsweep.archive.workspace import Workspace, hold_workspace
-from spinsweep.model.geometry.graph import Graph
+from spinsweep.arrays import Floats
+from spinsweep.model import Graph
 from spinsweep.running.comparing import compare_sizes, is_glass
 from spinsweep.running.executor import Run
 from spinsweep.running.options import Observer, Options
 from spinsweep.running.preflight import check_extension, holds_study, is_up_to_date, output_path
 from spinsweep.sampling.measurement.pooling import pool, pool_spectra, target_missed
-from spinsweep.study import Study
-from spinsweep.study.plan import Job, Plan, make_plan
-from spinsweep.study.points import Point
+from spinsweep.study import Job, Plan, Point, Study, make_plan
 
 
 def build(study: Study) -> Plan:

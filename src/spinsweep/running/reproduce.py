@@ -13,12 +13,12 @@ from spinsweep.archive.points import point_name
 from spinsweep.archive.provenance import device_name
 from spinsweep.archive.reading import Archive, open_archive
 from spinsweep.archive.table import with_error
-from spinsweep.model.geometry.colouring import keep_colours
+from spinsweep.model import keep_colours
 from spinsweep.running.options import Observer, Options
 from spinsweep.running.pipeline import Steps, run_steps
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.kernels import is_bit_identical
-from spinsweep.study.plan import Plan, make_plan
+from spinsweep.study import Plan, make_plan
 
 COMPARED = ("energy", "specific_heat", "order_parameter", "m2", "susceptibility", "binder", "overlap2", "helicity")
 ROUNDING = 1e-6  # relative; float32 sums on two devices differ by this much even in a frozen chain

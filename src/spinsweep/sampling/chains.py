@@ -6,19 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from spinsweep.arrays import Array, Floats, Integers
+from spinsweep.arrays import Array, Floats, Integers, ceil_div
 from spinsweep.identity import chains_source
-from spinsweep.model.disorder import Disorder
-from spinsweep.model.hamiltonian import Model
-from spinsweep.model.kinds.base import SpinKind
-from spinsweep.model.terms import terms_of
-from spinsweep.model.terms.base import Sample, Term
-from spinsweep.sampling.numerics.boltzmann import Conditions
+from spinsweep.model import Disorder, Model, Sample, SpinKind, Term, terms_of
+from spinsweep.sampling.numerics import Conditions, Key, Layout, RandomStream
 from spinsweep.sampling.numerics.disorder import draw_samples
 from spinsweep.sampling.numerics.field_classes import LocalFieldClasses, find_field_classes
-from spinsweep.sampling.numerics.layout import Layout
-from spinsweep.sampling.numerics.random_streams import Key, RandomStream, stream_key
-from spinsweep.study.plan import Job
+from spinsweep.sampling.numerics.random_streams import stream_key
+from spinsweep.study import Job
 from spinsweep.updates.metropolis import first_widths
 
 
@@ -79,7 +74,7 @@ class Chains:
 
     @property
     def words(self) -> int:
-        return -(-self.count // self.lanes)
+        return ceil_div(self.count, self.lanes)
 
     @property
     def has_vacancies(self) -> bool:

@@ -1,13 +1,17 @@
-"""What the GPU engine and the NumPy engine both do. Work may be queued; whatever reads waits for it."""
+"""The two engines, which have the same methods; the NumPy engine documents them. Work may be queued on a device."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-from spinsweep.arrays import Array, Integers
-from spinsweep.sampling.measurement.accumulators import AccumulatorLayout
-from spinsweep.sampling.measurement.spec import MeasurementSpec
-from spinsweep.sampling.numerics.boltzmann import Conditions
+from spinsweep.sampling.device.engine import DeviceEngine
+from spinsweep.sampling.device.measurer import DeviceMeasurer
+from spinsweep.sampling.host.engine import HostEngine
+from spinsweep.sampling.host.measurer import HostMeasurer
+from spinsweep.sampling.numerics import Conditions
+
+Engine = HostEngine | DeviceEngine
+Measurer = HostMeasurer | DeviceMeasurer
 
 
 class Sweeper(Protocol):
@@ -17,77 +21,6 @@ class Sweeper(Protocol):
 
     def sweep(self, first: int, count: int) -> None:
         """Sweeps `first` to `first + count - 1`, which share the high half of their number."""
-
-
-class Spectra(Protocol):
-    """The running mean of F_a conj(F_b), as (temperature, a, b, k): real parts where a <= b, else imaginary."""
-
-    def add(self, taken: int) -> None:
-        """Takes in every chain's spins, after `taken` such calls."""
-
-    def read(self) -> Array: ...
-
-    def write(self, mean: Array) -> None: ...
-
-
-class Swapper(Protocol):
-    """Exchanges replicas, by a measurer's latest energies, and follows them in its counters."""
-
-    def configure(self, rates: Array) -> None: ...
-
-    def swap(self, sweep: int, parity: int, counted: bool) -> None:
-        """Offers a swap to temperatures t and t + 1, for each t of this parity."""
-
-
-class Measurer(Protocol):
-    accumulators: AccumulatorLayout
-
-    def measure(self, index: int, trace_slot: int | None) -> None: ...
-
-    def read_energies(self) -> None:
-        """The energies alone, where `measure` has not just done it."""
-
-    def energies(self) -> Integers:
-        """The latest energy readings."""
-
-    def swapper(self) -> Swapper: ...
-
-    def mark(self, bin_index: int) -> None: ...
-
-    def remember(self) -> None: ...
-
-    def count_changes(self) -> None:
-        """Counts the spins that differ from when `remember` was called."""
-
-    def read(self, accumulator: str) -> Array: ...
-
-    def write(self, accumulator: str, values: Array) -> None: ...
-
-    def lowest_states(self, chains: Integers) -> Array:
-        """The states in which these chains read their lowest energy."""
-
-    def set_lowest_states(self, chains: Integers, states: Array) -> None: ...
-
-
-class Engine(Protocol):
-    """States are in a kind's stored form: one flat row for each chain."""
-
-    def start(self) -> None: ...
-
-    def get_state(self) -> Array: ...
-
-    def set_state(self, state: Array) -> None: ...
-
-    def measurer(self, spec: MeasurementSpec) -> Measurer: ...
-
-    def spectra(self) -> Spectra: ...
-
-    def submit(self) -> None:
-        """Starts the queued work, and returns when the work submitted before it has ended."""
-
-    def wait(self) -> None: ...
-
-    def close(self) -> None: ...
 
 
 def run_sweeps(sweeper: Sweeper, first: int, count: int) -> None:

@@ -8,15 +8,15 @@ import numpy as np
 from spinsweep.gpu import Context
 from spinsweep.sampling.actions import ACTIONS
 from spinsweep.sampling.actions.base import Simulation
+from spinsweep.sampling.actions.recorder import MeasurementRecorder
 from spinsweep.sampling.batches import BatchSizer
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.engine import probed_sweep, run_sweeps
 from spinsweep.sampling.kernels import open_engine
-from spinsweep.sampling.measurement.recorder import MeasurementRecorder
 from spinsweep.sampling.measurement.spec import MeasurementSpec
 from spinsweep.sampling.memory import check_fits
 from spinsweep.sampling.record import Record, Stored
-from spinsweep.study.plan import Job
+from spinsweep.study import Job
 
 NEVER = 1 << 62
 
@@ -59,8 +59,9 @@ class JobRun(Simulation):
             while self.sweeps_done < end and not self.stopped:
                 self._run_to(min(end, *self._due))
             self.engine.submit()
-        for action in self.actions if self.done else ():
-            action.finish()
+        if self.done:
+            for action in self.actions:
+                action.finish()
 
     def _run_to(self, sweep: int) -> None:
         """Sweeps, and then does what is due."""

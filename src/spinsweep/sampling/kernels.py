@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from types import ModuleType
 
 from spinsweep.arrays import Array
 from spinsweep.errors import InputError
 from spinsweep.gpu import Context
-from spinsweep.model.terms import further_terms
+from spinsweep.model import further_terms
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.device import clusters, local, three_states, two_state
 from spinsweep.sampling.device.engine import DeviceEngine
@@ -17,9 +18,8 @@ from spinsweep.sampling.host.clusters import ClusterSweeper
 from spinsweep.sampling.host.engine import HostEngine
 from spinsweep.sampling.host.local import LocalSweeper, Rule
 from spinsweep.sampling.host.two_state import Float32Sweeper, MultiSpinSweeper
-from spinsweep.sampling.numerics.random_streams import RandomStream
+from spinsweep.sampling.numerics import RandomStream
 from spinsweep.updates import heat_bath, metropolis, overrelaxation
-from spinsweep.updates.base import TwoStateRules
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,8 @@ def _local(update: str, bits: int, rule: Rule, stream: RandomStream = RandomStre
     return Kernel(update, bits, partial(LocalSweeper, rule=rule, stream=stream), on_device)
 
 
-def _two_state(update: str, rules: TwoStateRules) -> tuple[Kernel, Kernel]:
+def _two_state(update: str, rules: ModuleType) -> tuple[Kernel, Kernel]:
+    """`rules` is the update's file, which gives `chance_down` and `two_state`."""
     on_host, on_device = partial(MultiSpinSweeper, rules), partial(two_state.MultiSpinSweeper, rules)
     multi_spin = Kernel(update, 1, on_host, on_device, lambda chains: chains.field_classes, takes_any_term=False)
     return multi_spin, Kernel(update, 1, partial(Float32Sweeper, rules), two_state.Float32Sweeper, takes_any_term=False)
@@ -90,7 +91,7 @@ def is_bit_identical(chains: Chains) -> bool:
 def open_engine(chains: Chains, context: Context | None) -> tuple[Engine, Sweeper]:
     engine = DeviceEngine(chains, context) if context else HostEngine(chains)
     update, *relaxation = (
-        kernel.on_host(chains, engine.spins) if isinstance(engine, HostEngine) else kernel.on_device(engine.device)
+        kernel.on_host(chains, engine.spins) if isinstance(engine, HostEngine) else kernel.on_device(engine)
         for kernel in kernels_of(chains)
     )
     return engine, Overrelaxed(update, relaxation[0], chains.overrelaxation) if relaxation else update

@@ -2,28 +2,25 @@
 
 import math
 import os
-from typing import TYPE_CHECKING
 
 from spinsweep.errors import InputError
-from spinsweep.model.hamiltonian import Model
+from spinsweep.gpu import Context
+from spinsweep.model import Model
 from spinsweep.sampling.chains import Chains
-from spinsweep.study.plan import Job
-
-if TYPE_CHECKING:
-    from spinsweep.gpu.context import Context
+from spinsweep.study import Job
 
 # The NumPy engine's working arrays, for each site and bond of a chain, and each state or component.
 HOST_BYTES_FOR_A_TERM = 16
 
 
-def check_fits(job: Job, context: "Context | None") -> None:
+def check_fits(job: Job, context: Context | None) -> None:
     if lack := _lack(job.point.model, job.chains, job.largest_buffer_bytes, context):
         raise InputError(
             f"size {job.point.label}: a job of {lack}; use a smaller size, fewer temperatures or a larger device"
         )
 
 
-def check_chains_fit(chains: Chains, context: "Context | None") -> None:
+def check_chains_fit(chains: Chains, context: Context | None) -> None:
     """For a `Sampler`, whose chains are not cut into jobs."""
     slots = chains.model.sites // (32 if chains.folded else 1)
     state_bytes = 4 * chains.words * chains.model.spin.planes * slots
@@ -31,7 +28,7 @@ def check_chains_fit(chains: Chains, context: "Context | None") -> None:
         raise InputError(f"a sampler of {lack}; use fewer replicas or temperatures, a smaller size or a larger device")
 
 
-def _lack(model: Model, chains: int, largest_buffer_bytes: int, context: "Context | None") -> str | None:
+def _lack(model: Model, chains: int, largest_buffer_bytes: int, context: Context | None) -> str | None:
     room: float
     if context:
         name, needed, room = context.name, largest_buffer_bytes, context.max_binding_bytes

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from spinsweep.arrays import Array
-from spinsweep.model.geometry.lattice import Lattice
+from spinsweep.model import Lattice
 
 if TYPE_CHECKING:
-    from spinsweep.study.plan import Job
+    from spinsweep.study import Job
 
 Record = dict[str, Array]
 Stored = Mapping[str, Array]  # a record whose arrays may be read on demand

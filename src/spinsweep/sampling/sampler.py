@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from spinsweep import gpu
 from spinsweep.arrays import Array, Floats
 from spinsweep.errors import InputError
-from spinsweep.model.hamiltonian import Model
+from spinsweep.model import Model
 from spinsweep.sampling.actions.best_states import MOST_RECOMPUTED_SITES, recompute_energies
 from spinsweep.sampling.batches import BatchSizer
 from spinsweep.sampling.chains import Chains
@@ -19,9 +19,8 @@ from spinsweep.sampling.engine import Measurer, run_sweeps
 from spinsweep.sampling.kernels import open_engine
 from spinsweep.sampling.measurement.spec import MeasurementSpec
 from spinsweep.sampling.memory import check_chains_fit
+from spinsweep.study import Point, make_plan
 from spinsweep.study.cutting import folds
-from spinsweep.study.plan import make_plan
-from spinsweep.study.points import Point
 from spinsweep.study.schema import StudyLike, as_study
 from spinsweep.updates import UPDATES, refuse_update
 

@@ -13,7 +13,7 @@ _MAY_GROW = ("sampling.sweeps", "disorder.samples")
 
 def check_extends(old: Study, new: Study) -> None:
     """Raises an InputError that names every change but more sweeps, sizes or samples."""
-    changes = _changes(fixed_values(old), fixed_values(new))
+    changes = _changes(fixed_values(old, old.load_graph()), fixed_values(new, new.load_graph()))
     sizes = size_values(new)
     for shape, before in size_values(old).items():
         if shape in sizes:

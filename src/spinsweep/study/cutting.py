@@ -1,8 +1,6 @@
 """How a point's chains are cut into jobs. It is frozen with identity.py: another cut would give other spins."""
 
-from spinsweep.model.disorder import Disorder
-from spinsweep.model.geometry.lattice import Lattice
-from spinsweep.model.hamiltonian import Model
+from spinsweep.model import Disorder, Lattice, Model
 from spinsweep.study.points import Point
 
 JOB_BYTES = 128 << 20  # a job's largest buffer: WebGPU's baseline binding, and enough to fill a big card

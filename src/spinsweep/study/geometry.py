@@ -210,10 +210,10 @@ class GraphSection(Section):
 
     file: Annotated[str, reads(read_text)] = Field(description="Relative to the study file.")
     format: Annotated[GraphFormat, choice(GraphFormat)] = "auto"
-    sign: Annotated[Sign | None, choice(Sign)] = Field(
+    sign: Annotated[Sign | None, choice(Sign, optional=True)] = Field(
         default=None,
         description="minus: H = -Σ w s s - Σ h s. plus: H = +Σ w s s + Σ h s. The default follows the format.",
     )
-    repeats: Annotated[Repeats | None, choice(Repeats)] = Field(
+    repeats: Annotated[Repeats | None, choice(Repeats, optional=True)] = Field(
         default=None, description="What a pair that is listed twice means, if the file leaves that in doubt."
     )

@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from spinsweep.model.disorder import Disorder
-from spinsweep.model.hamiltonian import Model
+from spinsweep.model import Disorder, Model
 from spinsweep.study.faults import Fault
 from spinsweep.study.grids import spaced
 

@@ -1,18 +1,12 @@
 """The order parameter of a point: `measure.order`, checked against the point's couplings and shape."""
 
-from typing import Literal
-
 import numpy as np
 
-from spinsweep.model.disorder import Disorder
-from spinsweep.model.geometry.lattice import Lattice
-from spinsweep.model.hamiltonian import Model
+from spinsweep.model import Disorder, Lattice, Model
+from spinsweep.observables.base import Order
 from spinsweep.study.faults import Fault, under
 from spinsweep.study.ladder import mean_couplings
-from spinsweep.study.sections import Wavevectors
 from spinsweep.study.values import refuse_repeats
-
-Order = Literal["uniform", "staggered"] | Wavevectors
 
 
 def auto_order(miniature: Model, disorder: Disorder | None) -> tuple[Order, bool]:

@@ -1,20 +1,16 @@
 """Values that are each fine, but not together."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from spinsweep.model.kinds import SPIN_KINDS
-from spinsweep.model.terms import TERMS
+from spinsweep.model import SPIN_KINDS, TERMS
 from spinsweep.observables import OBSERVABLES
 from spinsweep.observables.base import Observable
 from spinsweep.study.faults import Fault, Key, shown
 from spinsweep.study.grids import reciprocal
 from spinsweep.study.limits import MAX_POINTS, MAX_ROWS
-from spinsweep.study.settings import Parameters, SizeSettings, scanned_parameters, size_settings
+from spinsweep.study.settings import Parameters, SizeSettings, StudyKeys, scanned_parameters, size_settings
 from spinsweep.updates import overrelaxation, refuse_missing_update
-
-if TYPE_CHECKING:
-    from spinsweep.study.schema import Study
 
 _KINDS_THAT_TAKE = {
     "q": tuple(name for name, kind in SPIN_KINDS.items() if kind.takes_q),
@@ -22,7 +18,7 @@ _KINDS_THAT_TAKE = {
 }
 
 
-def check_pairings(study: "Study") -> None:
+def check_pairings(study: StudyKeys) -> None:
     if study.lattice is None and study.graph is None:
         raise Fault("the study has no lattice; add one, as in `lattice: {kind: square, sizes: [16]}`, or a graph")
     if study.lattice and study.graph:
@@ -42,7 +38,7 @@ def check_pairings(study: "Study") -> None:
             _check_update(kind, size)
 
 
-def _check_one_grid(study: "Study") -> None:
+def _check_one_grid(study: StudyKeys) -> None:
     both = "both temperatures and betas are given; keep one"
     if study.temperatures and study.betas:
         raise Fault(both, "betas")
@@ -51,7 +47,7 @@ def _check_one_grid(study: "Study") -> None:
             raise Fault(both, "lattice", "sizes", index, "betas")
 
 
-def _check_extent(study: "Study", sizes: list[SizeSettings]) -> None:
+def _check_extent(study: StudyKeys, sizes: list[SizeSettings]) -> None:
     if not all(size.temperatures or size.betas for size in sizes):
         raise Fault("the study has no temperatures; add `temperatures: [2.0, 2.5]`, `temperatures: auto` or betas")
     scanned = math.prod(map(len, study.scan.values()))
@@ -61,7 +57,7 @@ def _check_extent(study: "Study", sizes: list[SizeSettings]) -> None:
         raise Fault(f"the study has {rows} rows of results, over the limit of {MAX_ROWS}; split it", "temperatures")
 
 
-def _check_parameters(study: "Study", parameters: Parameters) -> None:
+def _check_parameters(study: StudyKeys, parameters: Parameters) -> None:
     model, disorder, key = parameters.model, parameters.disorder, parameters.key
     if SPIN_KINDS[model.kind].takes_q and model.q is None:
         raise Fault(f"{model.kind} needs model.q; add the number of states, as in `q: 3`", *key("model.kind"))
@@ -128,7 +124,7 @@ def _check_samples(size: SizeSettings, disordered: bool) -> None:
         raise Fault(text, *size.key("sampling.target_error"))
 
 
-def _check_geometry(study: "Study", size: SizeSettings) -> None:
+def _check_geometry(study: StudyKeys, size: SizeSettings) -> None:
     for name in (target.name for target in _targets(size) if target.needs_torus):
         if not (study.lattice and any(study.lattice.periodic)):
             text = f"{name} needs a lattice with a periodic axis; choose another target"

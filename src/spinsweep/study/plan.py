@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from spinsweep.arrays import ceil_div
 from spinsweep.errors import InputError
 from spinsweep.identity import job_identity
-from spinsweep.model.geometry.lattice import Lattice
+from spinsweep.model import Lattice
 from spinsweep.study.cutting import chain_bytes, cut
 from spinsweep.study.points import Point, study_points
 from spinsweep.study.schema import Study
@@ -43,7 +44,7 @@ class Job:
     def state_bytes(self) -> int:
         spin = self.point.model.spin
         lanes = 1 if self.folded else 32 // spin.bits
-        return -(-self.chains // lanes) * lanes * self.point.model.sites * spin.bits * spin.planes // 8
+        return ceil_div(self.chains, lanes) * lanes * self.point.model.sites * spin.bits * spin.planes // 8
 
     @property
     def largest_buffer_bytes(self) -> int:
@@ -96,7 +97,7 @@ def make_plan(study: Study) -> Plan:
 
 def _jobs(point: Point, most: int) -> Iterator[Job]:
     (total, each, folded), sampling = cut(point), point.sampling
-    count = -(-total // each)
+    count = ceil_div(total, each)
     if count > most:
         key = "disorder.samples" if point.disorder else "sampling.replicas"
         raise InputError(f"{key}: {total} at size {point.label} takes the study past {MAX_JOBS:,} jobs; ask for fewer")

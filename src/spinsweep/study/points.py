@@ -4,16 +4,14 @@ import math
 from dataclasses import dataclass, replace
 
 from spinsweep.identity import FORMAT_1_KEYS, later
-from spinsweep.model.disorder import Disorder
-from spinsweep.model.geometry.graph import Graph
-from spinsweep.model.geometry.lattice import Lattice
-from spinsweep.model.hamiltonian import Model
+from spinsweep.model import Disorder, Graph, Lattice, Model
+from spinsweep.observables.base import Order
 from spinsweep.study.faults import Fault, under
 from spinsweep.study.geometry import size_label
 from spinsweep.study.grids import reciprocal
 from spinsweep.study.ladder import MAX_RUNGS, auto_ladder
 from spinsweep.study.limits import MAX_ROWS
-from spinsweep.study.order import Order, auto_order, checked_order
+from spinsweep.study.order import auto_order, checked_order
 from spinsweep.study.scan import ScanValue
 from spinsweep.study.schema import Study
 from spinsweep.study.settings import (
@@ -64,7 +62,6 @@ class Point:
     disorder: Disorder | None  # None only if no point of the study has disorder
     temperatures: tuple[float, ...]  # ascending; inf for β = 0
     betas: tuple[float, ...]
-    replicas_auto: bool
     sampling: Sampling
     order: Order
     frustrated: bool  # `auto` found no order, so there are no crossings
@@ -156,7 +153,6 @@ class _Builder:
             disorder=disorder,
             temperatures=temperatures,
             betas=size.betas or tuple(map(reciprocal, temperatures)),
-            replicas_auto=size.sampling.replicas == "auto",
             sampling=sampling,
             order=order,
             frustrated=frustrated,

@@ -5,46 +5,23 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Any, Self
 
-from pydantic import Field, PrivateAttr, model_validator
+from pydantic import PrivateAttr, model_validator
 
 from spinsweep.errors import InputError
 from spinsweep.identity import study_identity
-from spinsweep.model.geometry.graph import Graph
+from spinsweep.model import Graph
 from spinsweep.study.examples import find_study
 from spinsweep.study.faults import Fault, Source, under
-from spinsweep.study.geometry import Betas, GraphSection, LatticeSection, Temperatures
 from spinsweep.study.overrides import apply_overrides, nested
 from spinsweep.study.pairings import check_pairings
 from spinsweep.study.reading import read_study_file
-from spinsweep.study.scan import ScanForms, ScanValue, read_scan
-from spinsweep.study.schedule import ScheduleSection
-from spinsweep.study.section import Section, count, reads
-from spinsweep.study.sections import DisorderSection, MeasureSection, ModelSection, SamplingSection
-from spinsweep.study.settings import fixed_values, size_values
-from spinsweep.study.values import read_text
+from spinsweep.study.settings import StudyKeys, fixed_values, size_values
 
 
-class Study(Section):
+class Study(StudyKeys):
     """A model, a lattice or a graph, the temperatures, and how to sample them."""
-
-    name: Annotated[str, reads(read_text)] = Field(
-        default="study", description="Any text. The default is the file's stem."
-    )
-    seed: Annotated[int, count(0, 2**53 - 1)] = 0
-    model: ModelSection = Field(default_factory=ModelSection)
-    lattice: LatticeSection | None = None
-    graph: GraphSection | None = None
-    disorder: DisorderSection = Field(default_factory=DisorderSection)
-    temperatures: Temperatures = Field(default=None, description="A range, a list, a number, or auto.")
-    betas: Betas = Field(default=None, description="Instead of temperatures. 0 is allowed.")
-    scan: Annotated[dict[str, tuple[ScanValue, ...]], reads(read_scan, ScanForms)] = Field(
-        default_factory=dict, description="Grids over model or disorder keys, such as {model.field: [0, 0.1]}."
-    )
-    sampling: SamplingSection = Field(default_factory=SamplingSection)
-    measure: MeasureSection = Field(default_factory=MeasureSection)
-    schedule: ScheduleSection | None = None
 
     _source: Source = PrivateAttr(default_factory=Source)
     _graph: Graph | None = PrivateAttr(None)
@@ -106,7 +83,7 @@ class Study(Section):
     @property
     def identity(self) -> str:
         """A hash of the resolved values and the graph's content, without name, schedule or paths."""
-        return study_identity(fixed_values(self), size_values(self))
+        return study_identity(fixed_values(self, self.load_graph()), size_values(self))
 
     @property
     def safe_name(self) -> str:

@@ -86,5 +86,5 @@ def real(*bounds: float) -> BeforeValidator:
     return reads(lambda value: read_real(value, *bounds), Annotated[float, Field(**limits)])
 
 
-def choice(literal: Any) -> BeforeValidator:
-    return reads(lambda value: read_choice(value, get_args(literal)))
+def choice(literal: Any, *, optional: bool = False) -> BeforeValidator:
+    return reads(lambda value: read_choice(value, get_args(literal)), literal | None if optional else literal)

@@ -1,12 +1,12 @@
 """The sections of a study that say what is simulated and how. The descriptions appear in editors and forms."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field
 
+from spinsweep.model import SPIN_KINDS
 from spinsweep.model.geometry.cell import MAX_DIMENSION, MAX_SHELLS
-from spinsweep.model.kinds import SPIN_KINDS
 from spinsweep.observables import OBSERVABLES
 from spinsweep.study.faults import Fault, plain_word, shown, suggestion, under
 from spinsweep.study.limits import MAX_REPLICAS, MAX_SAMPLES, MAX_SWEEPS, MAX_WAVEVECTORS
@@ -24,10 +24,7 @@ from spinsweep.study.values import (
 )
 from spinsweep.updates import UPDATES
 
-if TYPE_CHECKING:
-    ModelKind = Update = str
-else:
-    ModelKind, Update = Literal[*SPIN_KINDS], Literal[*UPDATES]
+ModelKind = Annotated[str, choice(Literal[*SPIN_KINDS])]
 RandomBonds = Literal["none", "bimodal", "gaussian"]
 Start = Literal["random", "ordered"]
 Off = Literal["off"]
@@ -47,7 +44,7 @@ class ModelSection(Section):
 
     main_key = "kind"
 
-    kind: Annotated[ModelKind, choice(ModelKind)] = "ising"
+    kind: ModelKind = "ising"
     q: Annotated[int, count(2, 128)] | None = Field(default=None, description="States, for potts and clock: 2 to 128.")
     coupling: Annotated[float | tuple[float, ...], reads(_read_coupling)] = Field(
         default=1.0, description="J, or [J1, J2, ...] by neighbour shell. On a graph it multiplies the weights."
@@ -115,7 +112,7 @@ def _read_targets(value: Any) -> dict[str, float] | None:
 class SamplingSection(Section):
     """How the chains run."""
 
-    update: Annotated[Update | None, choice(Update)] = Field(
+    update: Annotated[str | None, choice(Literal[*UPDATES], optional=True)] = Field(
         default=None, description="The default is heat_bath, and metropolis for xy."
     )
     warmup: Annotated[int, count(0, MAX_SWEEPS)] = Field(default=1000, description="Sweeps discarded.")

@@ -3,20 +3,44 @@
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
 
 from spinsweep.identity import stated
+from spinsweep.model import Graph
 from spinsweep.study.faults import Key
-from spinsweep.study.geometry import Size, UnitCell
-from spinsweep.study.scan import ScanValue
-from spinsweep.study.sections import DisorderSection, ModelSection, SamplingSection
+from spinsweep.study.geometry import Betas, GraphSection, LatticeSection, Size, Temperatures, UnitCell
+from spinsweep.study.scan import ScanForms, ScanValue, read_scan
+from spinsweep.study.schedule import ScheduleSection
+from spinsweep.study.section import Section, count, reads
+from spinsweep.study.sections import DisorderSection, MeasureSection, ModelSection, SamplingSection
+from spinsweep.study.values import read_text
 from spinsweep.updates import updates_for
-
-if TYPE_CHECKING:
-    from spinsweep.study.schema import Study
 
 AUTO_TEMPERING_EVERY = 5
 STRUCTURE_FACTOR_EVERY = 1000
+
+
+class StudyKeys(Section):
+    """The keys at the top of a study."""
+
+    name: Annotated[str, reads(read_text)] = Field(
+        default="study", description="Any text. The default is the file's stem."
+    )
+    seed: Annotated[int, count(0, 2**53 - 1)] = 0
+    model: ModelSection = Field(default_factory=ModelSection)
+    lattice: LatticeSection | None = None
+    graph: GraphSection | None = None
+    disorder: DisorderSection = Field(default_factory=DisorderSection)
+    temperatures: Temperatures = Field(default=None, description="A range, a list, a number, or auto.")
+    betas: Betas = Field(default=None, description="Instead of temperatures. 0 is allowed.")
+    scan: Annotated[dict[str, tuple[ScanValue, ...]], reads(read_scan, ScanForms)] = Field(
+        default_factory=dict, description="Grids over model or disorder keys, such as {model.field: [0, 0.1]}."
+    )
+    sampling: SamplingSection = Field(default_factory=SamplingSection)
+    measure: MeasureSection = Field(default_factory=MeasureSection)
+    schedule: ScheduleSection | None = None
 
 
 @dataclass(frozen=True)
@@ -53,7 +77,7 @@ class SizeSettings:
         return {"temperatures": self.temperatures, "betas": self.betas, **sampling, "disorder.samples": self.samples}
 
 
-def scanned_parameters(study: "Study") -> Iterator[Parameters]:
+def scanned_parameters(study: StudyKeys) -> Iterator[Parameters]:
     """The product of the scan's grids, the last one fastest."""
     for values in itertools.product(*study.scan.values()):
         scan = dict(zip(study.scan, values, strict=True))
@@ -65,14 +89,14 @@ def scanned_parameters(study: "Study") -> Iterator[Parameters]:
         yield Parameters(scan, model, study.disorder.model_copy(update=changes["disorder"]))
 
 
-def size_settings(study: "Study") -> list[SizeSettings]:
+def size_settings(study: StudyKeys) -> list[SizeSettings]:
     if study.lattice is None:
         return [_settings(study, 0, (), Size(size=1))]
     sizes = zip(study.lattice.shapes, study.lattice.sizes, strict=True)
     return [_settings(study, index, shape, entry) for index, (shape, entry) in enumerate(sizes)]
 
 
-def _settings(study: "Study", index: int, shape: tuple[int, ...], entry: Size) -> SizeSettings:
+def _settings(study: StudyKeys, index: int, shape: tuple[int, ...], entry: Size) -> SizeSettings:
     grid = entry if entry.temperatures or entry.betas else study
     sampling = SamplingSection(**(dict(study.sampling) | entry.sampling)) if entry.sampling else study.sampling
     defaults: dict[str, Any] = {}
@@ -89,7 +113,7 @@ def _settings(study: "Study", index: int, shape: tuple[int, ...], entry: Size) -
     )
 
 
-def fixed_values(study: "Study") -> dict[str, Any]:
+def fixed_values(study: StudyKeys, graph: Graph | None) -> dict[str, Any]:
     """By dotted key, the values that all sizes share and that can change a result."""
     values: dict[str, Any] = {"seed": study.seed, "scan": list(study.scan.items())}
     for name in ("model", "disorder", "measure"):
@@ -100,7 +124,7 @@ def fixed_values(study: "Study") -> dict[str, Any]:
         values["lattice.kind"], values["lattice.dimension"] = lattice.kind, lattice.axes
         values["lattice.boundary"] = ["periodic" if periodic else "open" for periodic in lattice.periodic]
         values["lattice.cell"] = lattice.cell and _cell_values(lattice.cell)
-    if graph := study.load_graph():
+    if graph:
         values["graph"] = graph.labelled_identity
     by_size = ("disorder.samples", "measure.structure_factor", "measure.structure_factor_every")
     return {key: value for key, value in values.items() if key not in study.scan and key not in by_size}
@@ -111,7 +135,7 @@ def _cell_values(cell: UnitCell) -> dict[str, Any]:
     return stated(cell, "cell") | {"bonds": [{"from": bond.pop("first"), **bond} for bond in bonds] or None}
 
 
-def size_values(study: "Study") -> dict[tuple[int, ...], dict[str, Any]]:
+def size_values(study: StudyKeys) -> dict[tuple[int, ...], dict[str, Any]]:
     """For each shape, by dotted key, the values that may differ between sizes."""
     return {
         size.shape: size.values() | {"measure.structure_factor": structure_factor_every(study, size)}
@@ -119,7 +143,7 @@ def size_values(study: "Study") -> dict[tuple[int, ...], dict[str, Any]]:
     }
 
 
-def structure_factor_every(study: "Study", size: SizeSettings) -> int | None:
+def structure_factor_every(study: StudyKeys, size: SizeSettings) -> int | None:
     measure = study.measure
     if study.lattice is None or measure.structure_factor is False:
         return None

@@ -1,7 +1,6 @@
 """The updates: for each its paper, what it refuses and its rule in NumPy. Its shaders bear its name."""
 
-from spinsweep.model.disorder import Disorder
-from spinsweep.model.hamiltonian import Model
+from spinsweep.model import Disorder, Model
 from spinsweep.updates import heat_bath, metropolis, swendsen_wang
 
 UPDATES = {update.name: update for update in (heat_bath.UPDATE, metropolis.UPDATE, swendsen_wang.UPDATE)}

@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from spinsweep.arrays import Array, Integers
-from spinsweep.model.kinds.base import SpinKind
+from spinsweep.model import SpinKind, Term
 from spinsweep.model.kinds.vector import fraction
-from spinsweep.model.terms.base import Term
 
 NO_FIELD = 1e-20  # a squared local field below this has no direction
 

@@ -10,12 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from spinsweep.arrays import Array
-from spinsweep.model.disorder import Disorder
-from spinsweep.model.geometry.lattice import Lattice
-from spinsweep.model.hamiltonian import Model
-from spinsweep.model.kinds.base import SpinKind
+from spinsweep.model import Disorder, Lattice, Model, SpinKind, further_terms
 from spinsweep.model.kinds.vector import Vector, dot, unit
-from spinsweep.model.terms import further_terms
 from spinsweep.updates.base import Update
 
 BONDS, FIELDS, CLUSTERS, MIRRORS = range(4)  # the blocks of random numbers

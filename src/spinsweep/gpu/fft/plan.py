@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
+from spinsweep.arrays import ceil_div
 from spinsweep.errors import DeviceError, InputError
-from spinsweep.gpu.buffers import VIEW_ALIGNMENT, Buffer, View, ceil_div, window
+from spinsweep.gpu.buffers import VIEW_ALIGNMENT, Buffer, View, window
 from spinsweep.gpu.context import Context
 from spinsweep.gpu.fft.passes import Pass, axis_passes
 from spinsweep.gpu.kernels import Bound, Kernel

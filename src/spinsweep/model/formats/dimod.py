@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from spinsweep.arrays import Floats
 from spinsweep.model.formats.entries import MAX_NAME_LENGTH, Problem
 from spinsweep.model.formats.layout import find_layout
 from spinsweep.model.formats.parsing import read_entries
 from spinsweep.model.formats.source import Source
-from spinsweep.model.geometry.bonds import Floats
 from spinsweep.model.geometry.conversion import number_nodes
 from spinsweep.model.geometry.graph import MAX_EDGES
 from spinsweep.model.geometry.objective import MAX_WEIGHT, Objective

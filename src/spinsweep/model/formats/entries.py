@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from spinsweep.arrays import Floats, Integers
 from spinsweep.model.formats.lines import Line
 from spinsweep.model.formats.numbers import whole_number
 from spinsweep.model.formats.source import NO_EDGES, Source
-from spinsweep.model.geometry.bonds import Floats, Integers
 from spinsweep.model.geometry.objective import Objective
 
 MAX_NAME_LENGTH = 200

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 import numpy as np
 
+from spinsweep.arrays import Floats
 from spinsweep.model.formats.source import Source
-from spinsweep.model.geometry.bonds import Floats
 from spinsweep.model.geometry.objective import MAX_WEIGHT
 
 _SPELLINGS = str.maketrans({"−": "-", "–": "-", ",": ".", "D": "e", "d": "e"})

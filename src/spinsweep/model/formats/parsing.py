@@ -7,11 +7,11 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from spinsweep.arrays import Integers
 from spinsweep.model.formats.entries import Entries
 from spinsweep.model.formats.lines import Line
 from spinsweep.model.formats.numbers import WeightReader, whole_number
 from spinsweep.model.formats.source import Source
-from spinsweep.model.geometry.bonds import Integers
 from spinsweep.model.geometry.graph import MAX_EDGES, MAX_SITES
 
 BATCH = 256  # lines converted at once; more would keep the garbage collector busy

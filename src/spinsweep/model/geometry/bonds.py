@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Floats = NDArray[np.float64]
+from spinsweep.arrays import Floats, Integers
+
 Sites = NDArray[np.int32]
-Integers = NDArray[np.int64]
 
 
 @dataclass(frozen=True, eq=False)

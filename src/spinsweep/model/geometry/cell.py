@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import yaml
 
+from spinsweep.arrays import Floats
 from spinsweep.errors import InputError
-from spinsweep.model.geometry.bonds import Floats
 
 MAX_DIMENSION = 8
 MAX_BASIS = 256

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from spinsweep.arrays import Floats
 from spinsweep.errors import InputError
-from spinsweep.model.geometry.bonds import Floats
 from spinsweep.model.geometry.graph import MAX_EDGES, MAX_SITES, Graph
 from spinsweep.model.geometry.objective import MAX_WEIGHT, Objective
 

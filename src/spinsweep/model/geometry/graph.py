@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from spinsweep.model.geometry.bonds import Bonds, Floats, Sites, content_hash
+from spinsweep.arrays import Floats
+from spinsweep.model.geometry.bonds import Bonds, Sites, content_hash
 from spinsweep.model.geometry.colouring import check_colours, greedy_colours, keep_colours, signs_of, two_colours
 
 MAX_SITES = 20_000_000
@@ -27,6 +28,7 @@ class Graph:
     names: NDArray[Any] | None = None  # the source's label of each site, int64 or text; None counts from 0
     description: str = ""
     total_weight: float | None = None  # Σw of a Max-Cut problem: cut = (Σw - H)/2
+    loop_weights = (0.0,)  # one shell, and no bond from a site to itself
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Graph) and self.labelled_identity == other.labelled_identity
@@ -48,10 +50,6 @@ class Graph:
     @cached_property
     def max_degree(self) -> int:
         return int(self.bonds.degrees(self.sites).max())
-
-    @property
-    def loop_weights(self) -> tuple[float, ...]:
-        return (0.0,)
 
     @cached_property
     def identity(self) -> str:

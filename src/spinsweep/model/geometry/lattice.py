@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from spinsweep.arrays import Floats
 from spinsweep.errors import InputError
-from spinsweep.model.geometry.bonds import Bonds, Floats, Sites, content_hash
+from spinsweep.model.geometry.bonds import Bonds, Sites, content_hash
 from spinsweep.model.geometry.cell import Cell, CellBond, custom_cell, load_cell
 from spinsweep.model.geometry.colouring import check_colours, signs_of
 from spinsweep.model.geometry.tiling import Tile, find_tile
@@ -29,6 +30,8 @@ class Lattice:
     shape: tuple[int, ...]
     periodic: tuple[bool, ...]
     shells: int = 1
+    fields = None  # only a graph has these
+    offset = 0.0
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "shape", tuple(map(int, self.shape)))
@@ -54,14 +57,6 @@ class Lattice:
     @property
     def sites(self) -> int:
         return math.prod(self.shape) * self.basis_size
-
-    @property
-    def fields(self) -> None:
-        return None
-
-    @property
-    def offset(self) -> float:
-        return 0.0
 
     @cached_property
     def identity(self) -> str:

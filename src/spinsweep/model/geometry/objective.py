@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from spinsweep.arrays import Floats, Integers
 from spinsweep.errors import InputError
-from spinsweep.model.geometry.bonds import Bonds, Floats, Integers
+from spinsweep.model.geometry.bonds import Bonds
 from spinsweep.model.geometry.graph import Graph
 
 SIGNS = {"minus": "H = -Σ w s s - Σ h s", "plus": "H = +Σ w s s + Σ h s"}

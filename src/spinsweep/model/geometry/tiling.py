@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spinsweep.model.geometry.bonds import Bonds, Integers, Sites
+from spinsweep.arrays import Integers
+from spinsweep.model.geometry.bonds import Bonds, Sites
 from spinsweep.model.geometry.cell import Cell, CellBond
 from spinsweep.model.geometry.colouring import greedy_colours
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from spinsweep.sampling.actions.recorder import MeasurementRecorder
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.engine import Engine
-from spinsweep.sampling.measurement.recorder import MeasurementRecorder
-from spinsweep.sampling.numerics.boltzmann import Conditions
+from spinsweep.sampling.numerics import Conditions
 from spinsweep.sampling.record import Record, Stored
-from spinsweep.study.plan import Job
+from spinsweep.study import Job
 
 
 @dataclass

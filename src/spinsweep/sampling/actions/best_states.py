@@ -3,7 +3,7 @@
 import numpy as np
 
 from spinsweep.arrays import Array, Floats, Integers
-from spinsweep.model.terms import terms_of
+from spinsweep.model import terms_of
 from spinsweep.sampling.actions.base import Action
 from spinsweep.sampling.measurement.accumulators import NO_ENERGY
 from spinsweep.sampling.measurement.spec import MeasurementSpec

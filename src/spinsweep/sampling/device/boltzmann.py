@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from spinsweep.model.terms import TERMS
+from spinsweep.model import TERMS
 from spinsweep.sampling.device.state import DeviceState
-from spinsweep.sampling.numerics.boltzmann import BoltzmannWeights, Conditions, powers
+from spinsweep.sampling.numerics import BoltzmannWeights, Conditions
+from spinsweep.sampling.numerics.boltzmann import powers
 
 RATE = np.dtype([("fixed", "<u8"), ("limit", "<u4"), ("beta", "<f4"), ("width", "<f4")], align=True)
 STRENGTHS = len(TERMS) | 1  # after the scale, and padded so that the rows start at a multiple of 8 bytes

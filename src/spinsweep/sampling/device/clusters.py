@@ -4,13 +4,12 @@ from functools import cached_property
 
 import numpy as np
 
-from spinsweep.gpu.buffers import Buffer, ceil_div
-from spinsweep.gpu.kernels import Bound
+from spinsweep.arrays import ceil_div
+from spinsweep.gpu import Bound, Buffer
 from spinsweep.sampling.device.boltzmann import DeviceWeights
 from spinsweep.sampling.device.state import NONE, DeviceState, groups_for
 from spinsweep.sampling.device.tiles import Tiles
-from spinsweep.sampling.numerics.boltzmann import Conditions
-from spinsweep.sampling.numerics.random_streams import RandomStream
+from spinsweep.sampling.numerics import Conditions, RandomStream
 from spinsweep.updates.swendsen_wang import style_of
 
 ITEMS_AT_ONCE = 1 << 25  # sites or outer bonds, over the chains that are labelled together

@@ -5,12 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 
+from spinsweep.arrays import ceil_div
 from spinsweep.errors import InputError
-from spinsweep.gpu.buffers import Buffer, ceil_div
-from spinsweep.gpu.context import Context
+from spinsweep.gpu import Buffer, Context
 from spinsweep.gpu.philox import round_keys
 from spinsweep.sampling.device.state import GROUP, NONE, DeviceState, groups_for
-from spinsweep.sampling.numerics.random_streams import Key, RandomStream
+from spinsweep.sampling.numerics import Key, RandomStream
 
 LOOP_LIMIT = 50_000  # llvmpipe silently ends an invocation's loops after about 65,535 iterations in all
 MAX_RESIDENT_SWEEPS = 256

@@ -4,8 +4,7 @@ from spinsweep.sampling.device.boltzmann import DeviceWeights
 from spinsweep.sampling.device.dispatcher import SweepDispatcher
 from spinsweep.sampling.device.sparse_neighbours import SparseNeighbours
 from spinsweep.sampling.device.state import DeviceState
-from spinsweep.sampling.numerics.boltzmann import Conditions
-from spinsweep.sampling.numerics.random_streams import RandomStream
+from spinsweep.sampling.numerics import Conditions, RandomStream
 
 MOST_UNROLLED_STEPS = 8  # of the heat bath's walk over the values
 

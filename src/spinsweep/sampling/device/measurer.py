@@ -5,9 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from spinsweep.arrays import Array, Integers
-from spinsweep.gpu.buffers import Buffer, ceil_div
-from spinsweep.gpu.kernels import Bound
+from spinsweep.arrays import Array, Integers, ceil_div
+from spinsweep.gpu import Bound, Buffer
 from spinsweep.gpu.reductions import Reduction
 from spinsweep.sampling.device.readers import Row, general_readers
 from spinsweep.sampling.device.state import NONE, DeviceState, groups_for

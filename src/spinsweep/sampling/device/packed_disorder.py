@@ -3,11 +3,11 @@
 import numpy as np
 
 from spinsweep.arrays import Integers
+from spinsweep.gpu import Buffer
 from spinsweep.gpu.bernoulli import threshold
-from spinsweep.gpu.buffers import Buffer
 from spinsweep.sampling.device.state import NONE, DeviceState, groups_for
+from spinsweep.sampling.numerics import RandomStream
 from spinsweep.sampling.numerics.disorder import disorder_key
-from spinsweep.sampling.numerics.random_streams import RandomStream
 
 
 def draw_lanes(

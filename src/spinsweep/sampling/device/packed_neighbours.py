@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from spinsweep.arrays import Integers
-from spinsweep.gpu.buffers import Buffer
+from spinsweep.gpu import Buffer
 from spinsweep.sampling.device.packed_disorder import draw_lanes
 from spinsweep.sampling.device.state import DeviceState
+from spinsweep.sampling.numerics import RandomStream
 from spinsweep.sampling.numerics.field_classes import LocalFieldClasses
-from spinsweep.sampling.numerics.random_streams import RandomStream
 
 REVERSED, MISSING = 1 << 31, 1 << 30
 

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from spinsweep.gpu.buffers import Buffer, ceil_div
-from spinsweep.model.terms import TERMS
+from spinsweep.arrays import ceil_div
+from spinsweep.gpu import Buffer
+from spinsweep.model import TERMS
 from spinsweep.observables.base import Family
 from spinsweep.observables.sums import WEIGHT_BITS, Wave
 from spinsweep.sampling.device.state import DeviceState, groups_for

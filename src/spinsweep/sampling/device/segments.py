@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spinsweep.arrays import Array, Integers
-from spinsweep.gpu.buffers import ceil_div, round_up
+from spinsweep.arrays import Array, Integers, ceil_div
+from spinsweep.gpu.buffers import round_up
 from spinsweep.observables.sums import Wave
 from spinsweep.sampling.device.state import NONE
 from spinsweep.sampling.measurement.spec import MeasurementSpec
@@ -86,7 +86,7 @@ def _by_table(spec: MeasurementSpec, waves: list[Wave], passes: dict[int, Array]
         table = by_slot[:, order] * included[:, None]
         starts = np.flatnonzero(np.concatenate([[True], (table[:, 1:] != table[:, :-1]).any(axis=0)]))
         counts = np.diff(starts, append=len(order))
-        parts = -(-counts // most)
+        parts = ceil_div(counts, most)
         rows.append(sum(len(table) for table in weights) + np.repeat(np.arange(len(starts)), parts))
         weights.append(table[:, starts].T[:, None, :])
         member, part = np.divmod(np.arange(len(order)) - np.repeat(starts, counts), np.repeat(parts, counts))

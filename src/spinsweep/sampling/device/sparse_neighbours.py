@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from spinsweep.gpu.buffers import Buffer
+from spinsweep.gpu import Buffer
 from spinsweep.sampling.device.state import DeviceState
 
 

@@ -8,11 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from spinsweep.arrays import Array, Integers
-from spinsweep.gpu.buffers import Buffer, ceil_div
-from spinsweep.gpu.context import Context
-from spinsweep.gpu.kernels import Bound
-from spinsweep.model.terms import TERMS, terms_of
+from spinsweep.arrays import Array, Integers, ceil_div
+from spinsweep.gpu import Bound, Buffer, Context
+from spinsweep.model import TERMS, terms_of
 from spinsweep.observables.sums import WEIGHT_BITS
 from spinsweep.sampling.chains import Chains
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from spinsweep.arrays import Integers
-from spinsweep.gpu.buffers import Buffer, ceil_div, round_up
+from spinsweep.arrays import Integers, ceil_div
+from spinsweep.gpu import Buffer
+from spinsweep.gpu.buffers import round_up
 from spinsweep.observables.sums import WEIGHT_BITS, Wave
 from spinsweep.sampling.device.packed_disorder import draw_lanes
 from spinsweep.sampling.device.packed_neighbours import packed_neighbours
@@ -13,7 +14,7 @@ from spinsweep.sampling.device.readers import Reader, Row, energy_reader, family
 from spinsweep.sampling.device.segments import Segments, cut_sites
 from spinsweep.sampling.device.state import DeviceState, groups_for
 from spinsweep.sampling.measurement.spec import MeasurementSpec
-from spinsweep.sampling.numerics.random_streams import RandomStream
+from spinsweep.sampling.numerics import RandomStream
 
 # Members of a segment, and segments that an invocation of weigh.wgsl sums. A count must fit a byte and a sum 32 bits.
 # Short loops suit a job that leaves the device mostly idle.

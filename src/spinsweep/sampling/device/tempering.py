@@ -1,9 +1,9 @@
 """Replica exchange on the device. host/tempering.py is its twin."""
 
 from spinsweep.arrays import Array
-from spinsweep.gpu.buffers import Buffer
+from spinsweep.gpu import Buffer
 from spinsweep.sampling.device.state import NONE, DeviceState, groups_for
-from spinsweep.sampling.numerics.random_streams import RandomStream
+from spinsweep.sampling.numerics import RandomStream
 from spinsweep.sampling.numerics.tempering import LOG_BITS
 
 

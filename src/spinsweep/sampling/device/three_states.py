@@ -6,11 +6,12 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from spinsweep.model.terms import terms_of
+from spinsweep.arrays import ceil_div
+from spinsweep.model import terms_of
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.device.dispatcher import SweepDispatcher
 from spinsweep.sampling.device.state import DeviceState
-from spinsweep.sampling.numerics.boltzmann import BoltzmannWeights, Conditions
+from spinsweep.sampling.numerics import BoltzmannWeights, Conditions
 from spinsweep.updates.heat_bath import cumulative_weights
 from spinsweep.updates.neighbourhood import Neighbourhood
 
@@ -53,5 +54,5 @@ class TableSweeper:
         near = Neighbourhood(chains.kind, terms, t, partial(np.sum, axis=0), rates.bath(t), self.neighbours[..., None])
         sums = cumulative_weights(near)
         # The least 31-bit number r for which r × total >> 31 reaches each sum.
-        self.table[:, self.classes] = (-(-(sums[:2] << 31) // sums[-1])).T
+        self.table[:, self.classes] = ceil_div(sums[:2] << 31, sums[-1]).T
         self.device.write(self.thresholds, self.table)

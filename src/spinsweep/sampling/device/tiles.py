@@ -4,11 +4,10 @@ import math
 
 import numpy as np
 
-from spinsweep.arrays import Integers
-from spinsweep.model.geometry.lattice import Lattice
-from spinsweep.model.hamiltonian import Geometry
+from spinsweep.arrays import Integers, ceil_div
+from spinsweep.model import Geometry, Lattice
 from spinsweep.sampling.device.state import NONE
-from spinsweep.sampling.numerics.layout import Layout
+from spinsweep.sampling.numerics import Layout
 
 TILE_SIZES = (32, 1024)  # the least and the most
 BONDS_FOR_A_NODE = 16  # in a tile; any more go with the outer bonds, which keeps a workgroup's loops short
@@ -55,5 +54,5 @@ def _tile_of_site(geometry: Geometry, size: int) -> Integers:
             box[axis] = side
     tiles = np.zeros(1, np.int64)
     for cells, side in zip(shape, box, strict=True):
-        tiles = np.add.outer(tiles * -(-cells // side), np.arange(cells) // side).ravel()
+        tiles = np.add.outer(tiles * ceil_div(cells, side), np.arange(cells) // side).ravel()
     return np.repeat(tiles, geometry.basis_size)

@@ -1,6 +1,7 @@
 """Sweeps of two-state spins on the device, 32 chains to a word. host/two_state.py is their twin."""
 
 import math
+from types import ModuleType
 
 import numpy as np
 
@@ -8,16 +9,15 @@ from spinsweep.sampling.device.dispatcher import SweepDispatcher
 from spinsweep.sampling.device.packed_neighbours import packed_neighbours
 from spinsweep.sampling.device.sparse_neighbours import SparseNeighbours
 from spinsweep.sampling.device.state import DeviceState
-from spinsweep.sampling.numerics.boltzmann import Conditions
+from spinsweep.sampling.numerics import Conditions
 from spinsweep.updates import metropolis
-from spinsweep.updates.base import TwoStateRules
 
 MOST_UNIFORM_ROWS = 128  # of 128 bytes each: the 16 KiB that every adapter binds as a uniform buffer
 TIE_LOOPS = 8  # generous: half a lane of a quad's 128 is tied on average, and an adapter runs several quads in step
 
 
 class MultiSpinSweeper:
-    def __init__(self, rules: TwoStateRules, device: DeviceState) -> None:
+    def __init__(self, rules: ModuleType, device: DeviceState) -> None:
         self.rules, neighbours = rules, packed_neighbours(device)
         assert neighbours
         self.device, self.neighbours, self.field_classes = device, neighbours, neighbours.field_classes

@@ -4,12 +4,11 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from spinsweep.arrays import Array, Integers
+from spinsweep.arrays import Array, Integers, ceil_div
 from spinsweep.gpu.philox import philox
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.host.colours import by_chain
-from spinsweep.sampling.numerics.boltzmann import BoltzmannWeights, Conditions
-from spinsweep.sampling.numerics.random_streams import Key, RandomStream
+from spinsweep.sampling.numerics import BoltzmannWeights, Conditions, Key, RandomStream
 from spinsweep.updates.swendsen_wang import BONDS, CLUSTERS, FIELDS, MIRRORS, style_of
 
 
@@ -38,7 +37,7 @@ class ClusterSweeper:
             spins[...] = style.renewed(spins, mirrors, random[roots], pinned[roots])
 
     def _random(self, items: int, step: int, block: int, key: Key) -> Array:
-        words = np.arange(-(-self.chains.count // 4))
+        words = np.arange(ceil_div(self.chains.count, 4))
         random = philox(np.arange(items)[:, None], words, step, block, key)
         return random.reshape(items, 4 * len(words))[:, : self.chains.count]
 

@@ -10,10 +10,12 @@ from spinsweep.sampling.host.local import draw
 from spinsweep.sampling.host.measurer import HostMeasurer
 from spinsweep.sampling.host.spectra import HostSpectra
 from spinsweep.sampling.measurement.spec import MeasurementSpec
-from spinsweep.sampling.numerics.random_streams import RandomStream
+from spinsweep.sampling.numerics import RandomStream
 
 
 class HostEngine:
+    """States are in a kind's stored form: one flat row for each chain."""
+
     def __init__(self, chains: Chains) -> None:
         self.chains, kind = chains, chains.kind
         shape = (chains.model.sites, chains.count, *np.shape(kind.ordered))
@@ -44,6 +46,6 @@ class HostEngine:
         return HostSpectra(self.chains, self.spins)
 
     def submit(self) -> None:
-        """Nothing is ever queued, nor held."""
+        """A device starts its queued work, and returns when the work before it has ended. Here none is queued."""
 
     wait = close = submit

@@ -9,8 +9,7 @@ from spinsweep.arrays import Array
 from spinsweep.gpu.philox import philox
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.host.colours import colours_of
-from spinsweep.sampling.numerics.boltzmann import BoltzmannWeights, Conditions
-from spinsweep.sampling.numerics.random_streams import Key, RandomStream
+from spinsweep.sampling.numerics import BoltzmannWeights, Conditions, Key, RandomStream
 from spinsweep.updates.neighbourhood import Neighbourhood
 
 Rule = Callable[[Neighbourhood, Array, Array], Array]  # from the old spins and their random numbers to the new

@@ -62,6 +62,7 @@ class HostMeasurer:
         self.before = self.spins[:: self.accumulators.probe_stride].copy()
 
     def count_changes(self) -> None:
+        """Counts the spins that differ from when `remember` was called."""
         changed = self.before != self.spins[:: self.accumulators.probe_stride]
         changed = changed.reshape(*changed.shape[:2], -1).any(axis=-1)
         changed &= self.readings.occupied[:: self.accumulators.probe_stride]

@@ -1,4 +1,4 @@
-"""The structure factor in NumPy."""
+"""The running mean of F_a conj(F_b), as (temperature, a, b, k): real parts where a <= b, else imaginary."""
 
 import numpy as np
 
@@ -13,6 +13,7 @@ class HostSpectra:
         self.mean = np.zeros(self.grid.mean_shape, np.float32)
 
     def add(self, taken: int) -> None:
+        """Takes in every chain's spins, after `taken` such calls."""
         chains, grid = self.chains, self.grid
         real_part = np.triu(np.ones((grid.basis, grid.basis), bool))[..., None]
         for t in range(chains.temperatures):

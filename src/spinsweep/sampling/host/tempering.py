@@ -6,7 +6,7 @@ from spinsweep.arrays import Array, Integers
 from spinsweep.gpu.philox import philox
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.measurement.accumulators import DOWN, HEADING, SWAPS, TRIPS, UP
-from spinsweep.sampling.numerics.random_streams import RandomStream
+from spinsweep.sampling.numerics import RandomStream
 from spinsweep.sampling.numerics.tempering import accepts
 
 
@@ -18,6 +18,7 @@ class HostSwapper:
         self.rates = rates
 
     def swap(self, sweep: int, parity: int, counted: bool) -> None:
+        """Offers a swap to temperatures t and t + 1, for each t of this parity, by the latest energies."""
         chains, counters = self.chains, self.counters
         t, last = chains.temperature_of, chains.temperatures - 1
         offered = np.flatnonzero((t % 2 == parity) & (t < last))

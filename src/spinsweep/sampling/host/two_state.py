@@ -1,5 +1,7 @@
 """Sweeps of two-state spins in NumPy: the statement that the packed shaders are tested against."""
 
+from types import ModuleType
+
 import numpy as np
 
 from spinsweep.arrays import Array, Integers
@@ -7,9 +9,7 @@ from spinsweep.gpu.philox import philox
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.host.colours import Colour, colours_of
 from spinsweep.sampling.host.lanes import Lanes
-from spinsweep.sampling.numerics.boltzmann import Conditions
-from spinsweep.sampling.numerics.random_streams import Key, RandomStream
-from spinsweep.updates.base import TwoStateRules
+from spinsweep.sampling.numerics import Conditions, Key, RandomStream
 
 SPINS_AT_ONCE = 1 << 19  # small lattices draw many sweeps' numbers in one go
 BLOCKS = np.arange(8, dtype=np.uint32)
@@ -24,7 +24,7 @@ class MultiSpinSweeper:
     in order of lane, for their low 32 bits.
     """
 
-    def __init__(self, rules: TwoStateRules, chains: Chains, spins: Array) -> None:
+    def __init__(self, rules: ModuleType, chains: Chains, spins: Array) -> None:
         assert chains.field_classes
         self.rules, self.chains, self.spins, self.classes = rules, chains, spins, chains.field_classes
         self.colours = [(c, Lanes(chains, c.sites), self._link_weights(c)) for c in colours_of(chains)]
@@ -91,7 +91,7 @@ class MultiSpinSweeper:
 class Float32Sweeper:
     """Each spin has 32 random bits of its own: word lane % 4 of (step, word × slots + slot, 0, lane/4)."""
 
-    def __init__(self, rules: TwoStateRules, chains: Chains, spins: Array) -> None:
+    def __init__(self, rules: ModuleType, chains: Chains, spins: Array) -> None:
         self.rules, self.chains, self.spins = rules, chains, spins
         self.colours = [
             (c, Lanes(chains, c.sites), c.by_chain(chains.sample.couplings[:, c.bonds].astype(np.float32)))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spinsweep.arrays import Words
+from spinsweep.arrays import Words, ceil_div
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.measurement.spec import MeasurementSpec
 from spinsweep.sampling.numerics import int128
@@ -24,7 +24,7 @@ UP, DOWN = 1, 2  # headings: last at the coldest end; at the hottest since then
 
 
 def probes(measurements: int) -> int:
-    return -(-min(measurements, LAST_PROBE) // PROBE_EVERY)
+    return ceil_div(min(measurements, LAST_PROBE), PROBE_EVERY)
 
 
 @dataclass(frozen=True)
@@ -46,12 +46,12 @@ class AccumulatorLayout:
         """Ladders in a group, except perhaps the last; with disorder, groups are of whole samples."""
         chains = self.chains
         if chains.disorder:
-            return chains.replicas * -(-len(chains.samples) // GROUPS)
-        return -(-chains.replicas // GROUPS)
+            return chains.replicas * ceil_div(len(chains.samples), GROUPS)
+        return ceil_div(chains.replicas, GROUPS)
 
     @property
     def groups(self) -> int:
-        return -(-self.chains.ladders // self.group_ladders)
+        return ceil_div(self.chains.ladders, self.group_ladders)
 
     @property
     def series_chains(self) -> int:
@@ -69,7 +69,7 @@ class AccumulatorLayout:
 
     @property
     def probed_sites(self) -> int:
-        return -(-self.spec.model.sites // self.probe_stride)
+        return ceil_div(self.spec.model.sites, self.probe_stride)
 
     @property
     def probed_spins(self) -> float:

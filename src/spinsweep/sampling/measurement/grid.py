@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from spinsweep.arrays import Array
-from spinsweep.model.geometry.lattice import Lattice
+from spinsweep.model import Lattice
 from spinsweep.sampling.chains import Chains
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from spinsweep.analysis.data import Histograms, PointData
-from spinsweep.arrays import Array, Floats, Integers
+from spinsweep.arrays import Array, Floats, Integers, ceil_div
 from spinsweep.observables.order import longest_axes
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.measurement.accumulators import BINS, SERIES, AccumulatorLayout, probes
@@ -16,7 +16,7 @@ from spinsweep.sampling.measurement.histograms import EnergyHistograms
 from spinsweep.sampling.measurement.spec import MeasurementSpec
 from spinsweep.sampling.numerics import int128
 from spinsweep.sampling.record import Stored
-from spinsweep.study.plan import Job
+from spinsweep.study import Job
 from spinsweep.study.points import Sampling
 
 MOST_GROUPS = 64
@@ -128,7 +128,7 @@ def _bins(
     spec: MeasurementSpec, accumulators: list[AccumulatorLayout], records: Sequence[Stored], measured: list[int]
 ) -> tuple[Floats, Integers, Integers]:
     """Groups that ran equally long are merged, until there are about MOST_GROUPS."""
-    merge = -(-sum(r.groups for r in accumulators) // MOST_GROUPS)
+    merge = ceil_div(sum(r.groups for r in accumulators), MOST_GROUPS)
     seen: Counter[int] = Counter()
     sums: dict[tuple[int, int], Floats] = {}
     chains: Counter[tuple[int, int]] = Counter()

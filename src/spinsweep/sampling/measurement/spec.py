@@ -5,10 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from spinsweep.arrays import Array, Floats, Integers
-from spinsweep.model.geometry.lattice import Lattice
-from spinsweep.model.hamiltonian import Model
-from spinsweep.model.terms import terms_of
-from spinsweep.model.terms.base import Term
+from spinsweep.model import Lattice, Model, Term, terms_of
 from spinsweep.observables import FAMILIES, MOMENTS
 from spinsweep.observables.base import Order, System
 from spinsweep.observables.sums import Wave

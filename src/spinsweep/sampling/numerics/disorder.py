@@ -7,12 +7,9 @@ import numpy as np
 from spinsweep.arrays import Array, Floats, ceil_div
 from spinsweep.gpu.bernoulli import bernoulli, threshold
 from spinsweep.gpu.philox import philox
-from spinsweep.model.disorder import Disorder
-from spinsweep.model.hamiltonian import Model
-from spinsweep.model.terms import terms_of
-from spinsweep.model.terms.base import Sample
+from spinsweep.model import Disorder, Model, Sample, terms_of
 from spinsweep.sampling.numerics.random_streams import Key, RandomStream, stream_key
-from spinsweep.study.points import Point
+from spinsweep.study import Point
 
 
 def disorder_key(seed: int, model: Model, stream: RandomStream) -> Key:

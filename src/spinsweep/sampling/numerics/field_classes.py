@@ -9,8 +9,7 @@ from itertools import product
 import numpy as np
 
 from spinsweep.arrays import Integers
-from spinsweep.model.disorder import Disorder
-from spinsweep.model.hamiltonian import Model
+from spinsweep.model import Disorder, Model
 from spinsweep.sampling.numerics.boltzmann import DECIMALS, Conditions
 from spinsweep.sampling.numerics.layout import Layout
 

@@ -5,9 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from spinsweep.arrays import Integers
-from spinsweep.model.geometry.lattice import Lattice
-from spinsweep.model.hamiltonian import Geometry
+from spinsweep.arrays import Integers, ceil_div
+from spinsweep.model import Geometry, Lattice
 
 
 class Layout:
@@ -21,7 +20,7 @@ class Layout:
             self.torus = (geometry.shape[0] // (32 if folded else 1), *geometry.shape[1:])
             quads = [int(np.prod(self.torus)) // 8] * 2
         else:
-            quads = (-(-np.bincount(geometry.colours) // 4)).tolist()
+            quads = (ceil_div(np.bincount(geometry.colours), 4)).tolist()
         self.colour_quads = [0, *np.cumsum(quads).tolist()]  # where each colour starts, and the last ends
         self.quads: int = self.colour_quads[-1]
         self.slots = 4 * self.quads

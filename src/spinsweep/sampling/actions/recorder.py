@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from spinsweep.arrays import Integers
+from spinsweep.arrays import Integers, ceil_div
 from spinsweep.sampling.engine import Measurer
 from spinsweep.sampling.measurement.accumulators import (
     BINS,
@@ -55,8 +55,8 @@ class MeasurementRecorder:
         self.bin_length = max(int(self.record["bin_length"]), 1 << (max(measurements - 1, 0) // BINS).bit_length())
         merged = np.minimum(np.arange(1, BINS + 1) * (self.bin_length // int(self.record["bin_length"])), BINS) - 1
         self.record |= {"marks": self.record["marks"][merged], "bin_length": np.array(self.bin_length)}
-        affordable = -(-UPDATES_FOR_A_TRACE // (self.spec.model.sites * measure_every))
-        self.trace_every = max(1, min(affordable, -(-measurements // self.trace_slots)))
+        affordable = ceil_div(UPDATES_FOR_A_TRACE, self.spec.model.sites * measure_every)
+        self.trace_every = max(1, min(affordable, ceil_div(measurements, self.trace_slots)))
 
     def measure(self) -> None:
         index, slot = self.measured, None
@@ -77,7 +77,7 @@ class MeasurementRecorder:
         if not len(times):
             return
         trace = self.measurer.read("trace")[: len(times)].reshape(len(times), chains.ladders, chains.temperatures, 3)
-        stretches = -(-BLOCKS // chains.ladders)
+        stretches = ceil_div(BLOCKS, chains.ladders)
         stretch = (2 * stretches * times // self.goal % stretches)[:, None]
         blocks = ((np.arange(chains.ladders) * stretches + stretch) % BLOCKS).ravel()
         for t in range(chains.temperatures):
