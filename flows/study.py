@@ -13,7 +13,7 @@ from pydantic_core import to_jsonable_python
 
 from spinsweep.running.arguments import Duration, PathLike, read_arguments
 from spinsweep.running.options import Options
-from spinsweep.running.pipeline import run_steps
+from spinsweep.running.rounds import run_rounds
 from spinsweep.study import Study
 from spinsweep.tasks.artifacts import publish
 from spinsweep.tasks.caller import Caller, current_caller
@@ -87,6 +87,6 @@ def run_tasks(study: Study, options: Options, *, dask: str | None = None, title:
             from spinsweep.tasks.dask.sweeps import dask_sweeps
         steps = replace(steps, sweep_elsewhere=partial(dask_sweeps, dask))
     with observed(caller.observer) as observer:
-        caller.archive = run_steps(study, options, steps, observer)
+        caller.archive = run_rounds(study, options, steps, observer)
         publish(caller.archive, observer)
     return caller.archive

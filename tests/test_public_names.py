@@ -202,3 +202,10 @@ def test_study_keys_stay(path):
 @pytest.mark.parametrize("path", CHOICES)
 def test_study_choices_stay(path):
     assert not missing(CHOICES[path], [word for form in forms(path) for word in form.get("enum", [form.get("const")])])
+
+
+@pytest.mark.parametrize("name", SIGNATURES)
+def test_docstrings_give_the_arguments(name):
+    function = resolve_name(f"spinsweep.{name}")
+    missing = [each for each in inspect.signature(function).parameters if each not in f"self {function.__doc__}"]
+    assert function.__doc__ and not missing

@@ -34,7 +34,19 @@ def run(
     checkpoint_every: Duration = 60,
     dask: str | None = None,
 ) -> Archive:
-    """Runs a study, or resumes it, and returns its archive. The arguments are those of `spinsweep run`."""
+    """Runs a study, or resumes it, and returns its archive.
+
+    Args:
+        study: A `Study`, a mapping of its keys, a file's path or an example's name.
+        output: The archive, or a folder for it. By default `results/<name>-<hash>.h5`.
+        device: An adapter's index, part of its name, or "numpy". By default the best free one.
+        direct: Whether to run without Prefect.
+        extend: An archive whose work is reused for more sweeps, sizes or samples.
+        overwrite: Whether to replace whatever is at the output's path.
+        time_limit: Seconds, or a text such as "8h", after which it checkpoints and raises `TimeLimitReached`.
+        checkpoint_every: The time between checkpoints.
+        dask: A Dask scheduler's address, or "local", to spread the jobs over its workers.
+    """
     study, options = read_arguments(study, output, device, extend, overwrite, time_limit, checkpoint_every)
     return open_archive(start(study, options, LoggingObserver(), direct=direct, dask=dask))
 
@@ -49,9 +61,9 @@ def start(study: Study, options: Options, observer: Observer, *, direct: bool, d
     if is_up_to_date(study, options, observer):
         return output_path(study, options)
     if direct:
-        from spinsweep.running.pipeline import run_steps
+        from spinsweep.running.rounds import run_rounds
 
-        return run_steps(study, options, observer=observer)
+        return run_rounds(study, options, observer=observer)
     check_start(study, options)
     from spinsweep.flows.service.launch import launch
 

@@ -54,6 +54,7 @@ class Archive:
             self.name, self.identity, self.digest, self.state_digest = (
                 str(file.attrs[name]) for name in ("name", "study_identity", "digest", "state_digest")
             )
+            self.round_of: str | None = file.attrs.get("round_of")
             self.resolved: dict[str, Any] = get_json(file, "study")
             self.provenance: dict[str, Any] = get_json(file, "provenance")
             self.critical: list[dict[str, Any]] = get_json(file, "critical")

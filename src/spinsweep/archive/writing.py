@@ -49,6 +49,8 @@ def write_archive(plan: Plan, workspace: Workspace, critical: Sequence[dict[str,
             put_variables(file.create_group("graph"), variables)
         version = max(stretch["sampler_version"] for stretch in history)
         file.attrs.update(name=study.name, study_identity=study.identity, sampler_version=version)
+        if study.round_of:
+            file.attrs["round_of"] = study.round_of
         file.attrs["state_digest"] = state_digest.hexdigest()
         put_json(file, "study", study.resolved())
         put_json(file, "provenance", provenance(history))

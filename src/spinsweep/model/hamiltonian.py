@@ -94,12 +94,12 @@ class IsingModel(Model):
 
     @classmethod
     def from_edges(cls, n: int, edges: Edges, fields: ArrayLike | None = None) -> Self:
-        """H = -Σ J s_i s_j - Σ h_i s_i over `edges` (i, j, J), with sites from 0. A pair listed twice counts twice."""
+        """H = -Σ J s s - Σ h s, with `edges` (i, j, J) among `n` sites from 0 and `fields` h. A repeated pair adds."""
         return cls("ising", graph_from_edges(n, edges, fields))
 
     @classmethod
     def from_networkx(cls, graph: Any, *, weight: str = "weight", field: str = "field", sign: str = "minus") -> Self:
-        """J is the edge attribute `weight` (default 1), h the node attribute `field` (default 0).
+        """J is `graph`'s edge attribute `weight` (default 1), h its node attribute `field` (default 0).
 
         `sign="plus"` makes H = +Σ J s s + Σ h s, as for Max-Cut.
         """
@@ -107,5 +107,5 @@ class IsingModel(Model):
 
     @classmethod
     def from_dimod(cls, bqm: Any) -> Self:
-        """H equals the binary quadratic model's energy, offset included. A BINARY variable is x = (1 + s)/2."""
+        """H equals the energy of `bqm`, offset included. A BINARY variable is x = (1 + s)/2."""
         return cls("ising", graph_from_dimod(bqm))

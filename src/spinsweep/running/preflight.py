@@ -55,7 +55,7 @@ def holds_study(output: Path, study: Study, options: Options) -> bool:
         return False
     try:
         archive = open_archive(output)
-        if archive.identity == study.identity:
+        if study.identity in (archive.identity, archive.round_of):
             archive.verify()
             return True
     except ArchiveError as error:

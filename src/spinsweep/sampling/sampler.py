@@ -28,7 +28,9 @@ Device = int | str | None
 
 
 class Sampler:
-    """`replicas` independent chains at each β. It takes no lock on the device.
+    """`replicas` independent chains of `model` at each of `betas`, swept by `update` from random spins.
+
+    `seed` fixes every random number. `device` is an adapter's index, part of its name or "numpy"; no lock is taken.
 
     >>> from spinsweep import IsingModel
     >>> sampler = Sampler(IsingModel.from_edges(2, [(0, 1, 1.0)]), betas=[20.0], replicas=3, device="numpy")
@@ -66,7 +68,10 @@ class Sampler:
         scan: dict[str, Any] | None = None,
         device: Device = None,
     ) -> Self:
-        """The model, temperatures, replicas, update and start of one of a study's points. No warm-up is run."""
+        """The model, temperatures, replicas, update and start of one of a study's points. No warm-up is run.
+
+        `study` and `device` are as for `run`. `size` and `scan` pick the point, and `sample` its disorder.
+        """
         plan = make_plan(as_study(study))
         point = _choose(plan.points, size, scan or {})
         samples = point.disorder.samples if point.disorder else 1
@@ -94,7 +99,7 @@ class Sampler:
         self._sweeper.configure(self._conditions)
 
     def sweep(self, count: int = 1) -> None:
-        """Carries the chains on, with new random numbers."""
+        """Carries the chains on by `count` sweeps, with new random numbers."""
         end = self._done + _count("count", count, 0)
         while self._done < end:
             with self._batches.batch(end - self._done) as sweeps:

@@ -25,8 +25,10 @@ class Study(StudyKeys):
 
     _source: Source = PrivateAttr(default_factory=Source)
     _graph: Graph | None = PrivateAttr(None)
+    _round_of: str | None = PrivateAttr(None)  # the identity of the study whose strategy chose this one
 
     def __init__(self, /, **values: Any) -> None:
+        """`values` are the keys of a study file, with a mapping for each section."""
         with Source().explained():
             super().__init__(**values)
 
@@ -35,7 +37,7 @@ class Study(StudyKeys):
 
     @classmethod
     def from_file(cls, path: str | os.PathLike[str], overrides: Sequence[str] = ()) -> Self:
-        """Reads a YAML or JSON file, or the example of that name. Each override is `KEY=VALUE`."""
+        """Reads the YAML or JSON file at `path`, or the example of that name. Each of `overrides` is `KEY=VALUE`."""
         file = find_study(path)
         values, source = read_study_file(file)
         with source.explained():
@@ -56,6 +58,15 @@ class Study(StudyKeys):
         """The study that gave `resolved()`, with the graph that it had read."""
         study = cls(**values)
         study._graph = graph
+        return study
+
+    @property
+    def round_of(self) -> str | None:
+        return self._round_of
+
+    def as_round_of(self, asked: "Study") -> Self:
+        study = self.model_copy()
+        study._round_of = asked.identity
         return study
 
     def resolved(self) -> dict[str, Any]:
