@@ -1,5 +1,5 @@
 # The cases of `spinsweep selftest`. `energy` is exact, at the coldest temperature. `digest` starts the SHA-256 of
-# the final spins, which every device must reproduce; it changes only with the sampler version.
+# the final spins, which every device must reproduce; it changes only with a kernel's version.
 
 Ising, square, tempering:
   study:
