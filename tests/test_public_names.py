@@ -73,7 +73,7 @@ COMMANDS = {
 }
 KEYS = {
     "": "name seed model lattice graph disorder temperatures betas scan sampling measure schedule",
-    "model": "kind q coupling field anisotropy",
+    "model": "kind q coupling field anisotropy anisotropy_axis",
     "lattice": "kind sizes boundary dimension cell",
     "lattice.sizes": "size temperatures betas sampling disorder",
     "lattice.sizes.disorder": "samples",

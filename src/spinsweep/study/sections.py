@@ -1,5 +1,6 @@
 """The sections of a study that say what is simulated and how. The descriptions appear in editors and forms."""
 
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, get_args
 
@@ -39,6 +40,19 @@ def _read_coupling(value: Any) -> float | tuple[float, ...]:
     return shells if len(shells) > 1 else shells[0]
 
 
+def _read_direction(value: Any) -> tuple[float, ...]:
+    if isinstance(value, str) and (name := re.fullmatch(r"([-+]?)([xyz])", value.strip().lower())):
+        return tuple(float(f"{name[1]}1") if axis == name[2] else 0.0 for axis in "xyz")
+    is_word = isinstance(value, str) and value[:1].isalpha()
+    vector = () if is_word else read_list(value, read_real, MAX_DIMENSION)
+    if len(vector) != 3 or max(map(abs, vector)) < 1e-15:
+        raise Fault(f"{shown(value)} is not a direction; give x, y, z, or three numbers that are not all 0")
+    return vector
+
+
+Direction = Annotated[tuple[float, ...] | None, reads(_read_direction, list[float] | str | None)]
+
+
 class ModelSection(Section):
     """The spins and their Hamiltonian."""
 
@@ -51,6 +65,7 @@ class ModelSection(Section):
     )
     field: Annotated[float, real()] = Field(default=0.0, description="The uniform field h.")
     anisotropy: Annotated[float, real()] = Field(default=0.0, description="D, for blume_capel and heisenberg.")
+    anisotropy_axis: Direction = Field(default=None, description="For heisenberg: x, y, z (the default) or a vector.")
 
     @property
     def shells(self) -> tuple[float, ...]:
