@@ -1,4 +1,5 @@
 // The links of one slot, for spins of more than one bit: by formula on a clean torus, or else from the sparse table.
+// Call end_link before a loop, never in its test: some drivers miscompile a test that loads from storage.
 #include "sampling/boltzmann.wgsl"
 #include "sampling/terms/exchange.wgsl"
 #include "sampling/terms/field.wgsl"

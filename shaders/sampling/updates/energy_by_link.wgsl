@@ -14,7 +14,8 @@ fn minus_energies(at: Neighbourhood, values: vec4i) -> vec4i {
     sums[{{ lane }}] -= i32(boltzmann.{{ name }} * {{ name }}(spin{{ lane }}));
 #endfor
 #endfor
-    for (var k = first_link(at.slot); k < end_link(at.slot); k++) {
+    let end = end_link(at.slot);
+    for (var k = first_link(at.slot); k < end; k++) {
         let others = values_of(load_slot(at.word, linked_slot(at.slot, k)));
 #for lane in range(4)
         sums[{{ lane }}] += i32(link_coupling(k, 4u * at.word + {{ lane }}u)) * i32(pair(spin{{ lane }}, spin_of(others[{{ lane }}])));

@@ -54,7 +54,8 @@ fn update(word: u32, slot: u32, step: u32, key: vec2u) {
 #if disordered
     var fields = Fields();
     let size = job.replicas * job.temperatures;
-    for (var sample = sample_of(32u * word); sample <= sample_of(32u * word + 31u); sample++) {
+    let last = sample_of(32u * word + 31u);
+    for (var sample = sample_of(32u * word); sample <= last; sample++) {
         let first = max(sample * size, 32u * word) - 32u * word;
         let end = min((sample + 1u) * size - 32u * word, 32u);
         let lanes = (NONE >> (32u - end + first)) << first;

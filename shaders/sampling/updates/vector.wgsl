@@ -47,7 +47,8 @@ fn load_spin(chain: u32, slot: u32) -> Spin {
 fn update(chain: u32, slot: u32, step: u32, key: vec2u) {
     var field = Spin();
     field[FIELD_AXIS] = site_field(slot, chain);
-    for (var k = first_link(slot); k < end_link(slot); k++) {
+    let end = end_link(slot);
+    for (var k = first_link(slot); k < end; k++) {
         field += link_coupling(k, chain) * load_spin(chain, linked_slot(slot, k));
     }
     let spin = renewed(load_spin(chain, slot), field, chain, slot_random(chain, slot, step, key));

@@ -27,7 +27,8 @@ fn main(invocation: Invocation) {
     workgroupBarrier();
 
     let row = row_of(chain) * job.bonds;
-    for (var k = tile_starts[tile] + invocation.local; k < tile_starts[tile + 1u]; k += SIZE) {
+    let end = tile_starts[tile + 1u];
+    for (var k = tile_starts[tile] + invocation.local; k < end; k += SIZE) {
         let bond = inner_bonds[k];
         let a = bond.x & 0xFFFFu;
         let b = bond.x >> 16u;
