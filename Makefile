@@ -10,7 +10,7 @@ unexport PYTHONDONTWRITEBYTECODE
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 "$(BIN)/python" -m pytest
 PARALLEL := -n $(WORKERS) --dist loadfile
 
-.PHONY: demo test validate lint wheel-check
+.PHONY: demo test validate lint wheel-check driver-check
 
 demo: .venv/has-base
 	"$(BIN)/spinsweep" run quickstart
@@ -24,13 +24,18 @@ validate: .venv/has-test
 wheel-check: .venv/has-test
 	$(PYTEST) -m slow tests/test_install.py -k wheel
 
+driver-check: .venv/has-test
+	$(PYTEST) -n $(WORKERS) -m slow tests/test_drivers.py -k selftest_passes
+
 # mypy and import-linter cannot see through an editable install, so they read a regular one.
 lint: .venv/has-lint
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	rm -rf build
 	$(PIP) install --quiet --no-deps --no-compile --target build/installed .
-	cd build/installed && "$(BIN)/mypy" --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache -p spinsweep
+	cd build/installed && for system in linux win32 darwin; do \
+		"$(BIN)/mypy" --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache/$$system --platform $$system -p spinsweep || exit; \
+	done
 	cd build/installed && "$(BIN)/lint-imports" --no-logo --no-cache ../../pyproject.toml
 
 .venv/created:

@@ -9,6 +9,14 @@ Ising, square, tempering:
   energy: -1.745531  # Kaufman
   digest: "ca50c7ea268cfcc0"
 
+Ising, square, in the largest workgroups:
+  study:
+    lattice: {kind: square, sizes: [64]}
+    temperatures: 2.0
+    sampling: {start: ordered, warmup: 60, sweeps: 100, replicas: 32}
+  energy: -1.745565  # Kaufman
+  digest: "6f5d7a3e88f34a4b"
+
 Ising, odd torus, Metropolis:
   study:
     lattice: {kind: square, sizes: [3]}
@@ -50,6 +58,15 @@ Potts, q = 3:
     sampling: {warmup: 30, sweeps: 100, replicas: 512}
   energy: -0.512104  # -(8/9) e/(e + 2)
   digest: "b5b24b343d53a945"
+
+Potts, q = 3, with sites of unequal degree:
+  study:
+    model: {kind: potts, q: 3}
+    lattice: {kind: square, sizes: [8], boundary: open}
+    temperatures: 0.9
+    sampling: {start: ordered, warmup: 150, sweeps: 200, replicas: 128}
+  energy: -1.339375  # by the transfer matrix
+  digest: "26b93440cc2ee7b9"
 
 Heisenberg, ring:
   study:

@@ -7,6 +7,8 @@ from hypothesis import HealthCheck, settings
 
 # Each pytest-xdist worker has its own locks, or they would wait for each other.
 os.environ["SPINSWEEP_LOCK_DIR"] = tempfile.mkdtemp(prefix="spinsweep-locks-")
+# With nothing remembered, every new shader in the tests is also verified, which would show any false alarm.
+os.environ["SPINSWEEP_CACHE_DIR"] = tempfile.mkdtemp(prefix="spinsweep-cache-")
 os.environ.setdefault("DO_NOT_TRACK", "1")
 
 # A shell's background job ignores SIGINT, and so would every process that the tests start and interrupt.

@@ -8,7 +8,7 @@ import pytest
 
 from spinsweep import gpu
 from spinsweep.errors import DeviceError
-from spinsweep.gpu import buffers
+from spinsweep.gpu import buffers, native
 from spinsweep.gpu.streams import SLOTS
 from spinsweep.gpu.templates import render
 
@@ -186,3 +186,16 @@ def test_a_hundred_runs_do_not_grow_memory(context):
     (memory, objects), (memory_after, objects_after) = run(20), run(100)
     assert objects_after <= objects
     assert memory_after - memory < 10 * a.nbytes
+
+
+def test_a_wait_for_work_that_never_ends_has_a_limit(context, monkeypatch):
+    hung = gpu.Context(context.adapter)
+    hung.patience = 0.05
+    monkeypatch.setattr(native, "_unfinished", type("Stuck", (set,), {"discard": lambda *_: None})())
+    with pytest.raises(DeviceError, match=r"not finished its work in 0\.05 s"):
+        hung.buffer(16).read(np.uint32)
+
+
+def test_workgroups_keep_to_256_on_metal(context, monkeypatch):
+    monkeypatch.setitem(context.adapter.handle.info, "backend_type", "Metal")
+    assert gpu.Context(context.adapter).max_workgroup_size == 256 < context.max_workgroup_size

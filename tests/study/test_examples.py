@@ -1,15 +1,14 @@
 import re
 from pathlib import Path
-from typing import get_args
 
 import pytest
 from studies import write_study
 
 from spinsweep.errors import InputError
+from spinsweep.model import SPIN_KINDS
 from spinsweep.study import Study
 from spinsweep.study.examples import example_path, list_examples
 from spinsweep.study.points import study_points
-from spinsweep.study.sections import ModelKind
 
 MANUAL = Path(__file__).parents[2] / "docs" / "study.md"
 
@@ -23,7 +22,7 @@ def test_an_example_resolves_without_warnings(name):
 
 
 def test_every_model_has_an_example():
-    assert {Study.from_file(name).model.kind for name in list_examples()} == set(get_args(ModelKind))
+    assert {Study.from_file(name).model.kind for name in list_examples()} == set(SPIN_KINDS)
 
 
 def test_names_are_forgiving():

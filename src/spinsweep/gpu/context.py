@@ -1,6 +1,9 @@
 """The context: an open device with its compiled kernels, of which a process has one for each adapter."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
@@ -16,6 +19,17 @@ from spinsweep.gpu.templates import render
 
 _contexts: dict[tuple[Adapter, bool], "Context"] = {}
 _opening = threading.Lock()
+_noted: ContextVar[set[str]] = ContextVar("noted")
+
+
+@contextmanager
+def noting_shaders(sources: set[str]) -> Iterator[set[str]]:
+    """Adds the source of every kernel that this thread asks any context for."""
+    token = _noted.set(sources)
+    try:
+        yield sources
+    finally:
+        _noted.reset(token)
 
 
 class Context(OpenDevice):
@@ -44,6 +58,7 @@ class Context(OpenDevice):
     def kernel(self, path: str, /, **values: Any) -> Kernel:
         """The template at `path` under shaders/, filled in with `values`; equal source is compiled once."""
         source = render(path, {"features": self.features, **values})
+        _noted.get(set()).add(source)
         with self.lock:
             if source not in self._kernels:
                 self._kernels[source] = Kernel(self, path, source)

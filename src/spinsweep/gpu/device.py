@@ -32,6 +32,8 @@ class OpenDevice:
 
     def __init__(self, handle: Any, name: str, baseline: bool) -> None:
         self.name = name
+        # Seconds for one submit. A card's last 0.1 s, but one sweep of a huge job can take a processor minutes.
+        self.patience = 1800.0 if handle.info["adapter_type"] == "CPU" else 120.0
         offered = () if baseline else handle.features
         self.features = frozenset(ours for ours, theirs in FEATURES.items() if theirs in offered)
         self.lost: str | None = None  # the driver's reason, once the device is gone
@@ -48,6 +50,9 @@ class OpenDevice:
         self.max_binding_bytes -= self.max_binding_bytes % 256
         self.max_workgroup_bytes: int = limits["max-compute-workgroup-storage-size"]
         self.max_workgroup_size: int = limits["max-compute-invocations-per-workgroup"]
+        # Metal's limit falls with a kernel's registers, and above it a dispatch is skipped in silence.
+        if handle.info["backend_type"] == "Metal":
+            self.max_workgroup_size = min(self.max_workgroup_size, 256)
 
     @contextmanager
     def guard(self, action: str) -> Iterator[None]:

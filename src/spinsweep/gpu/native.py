@@ -4,9 +4,12 @@ Those cannot wait for one submit, cost 10 µs a dispatch, put a counter in every
 """
 
 import atexit
+import ctypes
 import functools
+import itertools
 import logging
 import re
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -18,6 +21,10 @@ from spinsweep.gpu.device import GUARDED, OpenDevice
 
 Dispatch = tuple[Any, int, int, int]  # a Bound, its workgroups along x and y, and the byte offset of its params
 BOUNDS_CHECKS = 1  # of WGPUShaderRuntimeChecks
+LONGEST_NAP = 0.002  # seconds between looks at a busy device
+
+_tickets = itertools.count(1)
+_unfinished: set[int] = set()
 
 
 @functools.cache
@@ -94,15 +101,37 @@ def submit(context: OpenDevice, encoders: Sequence[Any]) -> int:
     """Hand the encoders' commands to the device, and return a ticket for `wait`. The caller holds the guard."""
     commands = [encoder.finish() for encoder in encoders]
     context.check_alive("submitting work")  # wgpu-native aborts the process on a submit to a lost device
-    handles = [command._internal for command in commands]
-    return int(load().libf.wgpuQueueSubmitForIndex(context.device.queue._internal, len(handles), handles))
+    api, queue, ticket = load(), context.device.queue._internal, next(_tickets)
+    api.libf.wgpuQueueSubmit(queue, len(commands), [command._internal for command in commands])
+    _unfinished.add(ticket)
+    request = {"mode": api.lib.WGPUCallbackMode_AllowProcessEvents, "userdata1": api.ffi.cast("void *", ticket)}
+    api.lib.wgpuQueueOnSubmittedWorkDone(queue, request | {"callback": _finisher()})
+    return ticket
+
+
+@functools.cache
+def _finisher() -> Any:
+    ffi = load().ffi
+
+    def finish(status: int, message: Any, ticket: Any, _: Any) -> None:
+        _unfinished.discard(int(ffi.cast("uintptr_t", ticket)))
+
+    callback = ffi.callback("WGPUQueueWorkDoneCallback", finish)
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(callback))  # never freed: a device may call it as the process ends
+    return callback
 
 
 def wait(context: OpenDevice, ticket: int | None) -> None:
-    """Block until the submit with this ticket has finished."""
-    if ticket is not None:
+    """Until the submit with this ticket has finished. wgpu's own wait has no limit, and a hung driver never ends it."""
+    started = time.monotonic()
+    while ticket in _unfinished:
         with context.guard("waiting for the device"):
-            load().libf.wgpuDevicePoll(context.device._internal, True, load().ffi.new("uint64_t *", ticket))
+            load().libf.wgpuDevicePoll(context.device._internal, False, load().ffi.NULL)
+            waited = time.monotonic() - started
+            if ticket in _unfinished and waited > context.patience:
+                context.lost = f"it has not finished its work in {context.patience:g} s. Try again, or another device."
+        if ticket in _unfinished:
+            time.sleep(min(waited / 16, LONGEST_NAP))
 
 
 def read_into(context: OpenDevice, data: NDArray[np.uint8], buffer: Any, offset: int) -> None:

@@ -136,10 +136,6 @@ class Chains:
         """(chain, site), from the stored form."""
         return self.kind.from_state(state, self.model.sites)
 
-    def ordered_state(self) -> Array:
-        one = self.kind.to_state(np.repeat([[self.kind.ordered]], self.model.sites, axis=1))
-        return np.repeat(one, self.count, axis=0)
-
     @cached_property
     def _source(self) -> str:
         return chains_source(self.seed, self.model, self.disorder, self.betas, self.job, self.samples.start)

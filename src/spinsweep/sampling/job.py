@@ -1,21 +1,24 @@
 """Runs one job on one engine, a little at a time, from the start or from a record."""
 
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import Self
 
 import numpy as np
 
 from spinsweep.gpu import Context
+from spinsweep.gpu.context import noting_shaders
 from spinsweep.sampling.actions import ACTIONS
 from spinsweep.sampling.actions.base import Simulation
 from spinsweep.sampling.actions.recorder import MeasurementRecorder
-from spinsweep.sampling.batches import BatchSizer
+from spinsweep.sampling.batches import SWEEPS, BatchSizer
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.engine import probed_sweep, run_sweeps
 from spinsweep.sampling.kernels import open_engine
 from spinsweep.sampling.measurement.spec import MeasurementSpec
 from spinsweep.sampling.memory import check_fits
 from spinsweep.sampling.record import Record, Stored
+from spinsweep.sampling.verification import verify
 from spinsweep.study import Job
 
 NEVER = 1 << 62
@@ -25,23 +28,23 @@ class JobRun(Simulation):
     def __init__(self, job: Job, context: Context | None, record: Stored | None = None) -> None:
         check_fits(job, context)
         record, chains = record or {}, Chains.of(job)
-        self.engine, self._sweeper = open_engine(chains, context)
-        try:
-            conditions, done = chains.conditions(chains.betas), int(record.get("sweeps_done", 0))
+        conditions, done = chains.conditions(chains.betas), int(record.get("sweeps_done", 0))
+        with noting_shaders(set()) as shaders, ExitStack() as on_failure:
+            engine, self._sweeper = open_engine(chains, context)
+            on_failure.callback(engine.close)
+            measurer = engine.measurer(MeasurementSpec(chains, job.point.order))
+            verify(engine, shaders, sweeper=self._sweeper, field=conditions.field, measurer=measurer, point=job.point)
             if record:
-                self.engine.set_state(record["state"])
+                engine.set_state(record["state"])
                 conditions = replace(conditions, widths=np.array(record["widths"]))
             else:
-                self.engine.start()
-            measurer = self.engine.measurer(MeasurementSpec(chains, job.point.order))
+                engine.start()
             recorder = MeasurementRecorder(measurer, record, job.point.sampling.measurements(done))
-            super().__init__(job, chains, self.engine, recorder, conditions, done, bool(record.get("stopped")))
+            super().__init__(job, chains, engine, recorder, conditions, done, bool(record.get("stopped")))
             self.actions = [action(self) for action in ACTIONS]
             for action in self.actions:
                 action.load(record)
-        except BaseException:
-            self.engine.close()
-            raise
+            on_failure.pop_all()
         self._due = [action.next_due(done) or NEVER for action in self.actions]
         self._configured: object = None
         self._batches = BatchSizer()
@@ -54,10 +57,9 @@ class JobRun(Simulation):
         """Does a batch of sweeps. An exception from inside leaves the job unfit to be recorded."""
         if self.done:
             return
-        with self._batches.batch(self.job.total_sweeps - self.sweeps_done) as sweeps:
-            end = self.sweeps_done + sweeps
-            while self.sweeps_done < end and not self.stopped:
-                self._run_to(min(end, *self._due))
+        with self._batches.batch():
+            while not (self.done or self._batches.is_full):
+                self._run_to(min(self.sweeps_done + self._batches.left(SWEEPS), *self._due))
             self.engine.submit()
         if self.done:
             for action in self.actions:
@@ -74,9 +76,11 @@ class JobRun(Simulation):
         if is_probed:
             probed_sweep(self._sweeper, sweep - 1, self.recorder.measurer.remember)
             self.recorder.measurer.count_changes()
+        self._batches.spend(SWEEPS, sweep - self.sweeps_done)
         self.sweeps_done = sweep
         for index, action in due:
             action.act(sweep)
+            self._batches.spend(index)
             self._due[index] = action.next_due(sweep) or NEVER
 
     def __enter__(self) -> Self:

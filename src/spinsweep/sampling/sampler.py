@@ -11,14 +11,16 @@ from numpy.typing import ArrayLike
 from spinsweep import gpu
 from spinsweep.arrays import Array, Floats
 from spinsweep.errors import InputError
+from spinsweep.gpu.context import noting_shaders
 from spinsweep.model import Model
 from spinsweep.sampling.actions.best_states import MOST_RECOMPUTED_SITES, recompute_energies
-from spinsweep.sampling.batches import BatchSizer
+from spinsweep.sampling.batches import SWEEPS, BatchSizer
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.engine import Measurer, run_sweeps
 from spinsweep.sampling.kernels import open_engine
 from spinsweep.sampling.measurement.spec import MeasurementSpec
 from spinsweep.sampling.memory import check_chains_fit
+from spinsweep.sampling.verification import verify
 from spinsweep.study import Point, make_plan
 from spinsweep.study.cutting import folds
 from spinsweep.study.schema import StudyLike, as_study
@@ -90,7 +92,10 @@ class Sampler:
         context = gpu.get_context(adapter) if adapter else None
         check_chains_fit(chains, context)
         self._kind = chains.kind
-        self._engine, self._sweeper = open_engine(chains, context)
+        with noting_shaders(set()) as self._shaders:
+            self._engine, self._sweeper = open_engine(chains, context)
+            verify(self._engine, self._shaders, sweeper=self._sweeper, field=chains.model.field)
+        self._verified = {bool(chains.model.field)}  # kernels may differ with a field and without
         self._conditions = chains.conditions(chains.betas)
         self._spec = MeasurementSpec(chains, None)
         self._measurer: tuple[float, Measurer] | None = None
@@ -102,7 +107,9 @@ class Sampler:
         """Carries the chains on by `count` sweeps, with new random numbers."""
         end = self._done + _count("count", count, 0)
         while self._done < end:
-            with self._batches.batch(end - self._done) as sweeps:
+            with self._batches.batch():
+                sweeps = min(end - self._done, self._batches.left(SWEEPS))
+                self._batches.spend(SWEEPS, sweeps)
                 first, self._done = self._done, self._done + sweeps
                 run_sweeps(self._sweeper, first, sweeps)
                 self._engine.submit()
@@ -157,6 +164,13 @@ class Sampler:
         if not isinstance(field, int | float | np.integer | np.floating) or not math.isfinite(field):
             raise InputError(f"field: {field!r}; give one finite number")
         conditions = replace(self._conditions, field=float(field))
+        if bool(field) not in self._verified:
+            try:
+                with noting_shaders(self._shaders) as shaders:
+                    verify(self._engine, shaders, sweeper=self._sweeper, field=conditions.field)
+            finally:
+                self._sweeper.configure(self._conditions)
+            self._verified.add(bool(field))
         self._sweeper.configure(conditions)
         self._conditions = conditions
         self._spec = MeasurementSpec(self._chains, None, replace(self._chains.model, field=float(field)))
@@ -168,7 +182,10 @@ class Sampler:
         at_own_field = self.field == self._chains.model.field
         if (at_own_field and spec.is_exact) or (spec.lattice and spec.model.sites > MOST_RECOMPUTED_SITES):
             if not self._measurer or self._measurer[0] != self.field:
-                self._measurer = self.field, self._engine.measurer(spec)
+                with noting_shaders(set()) as shaders:
+                    measurer = self._engine.measurer(spec)
+                    verify(self._engine, shaders, field=self.field, measurer=measurer)
+                self._measurer = self.field, measurer
             self._measurer[1].read_energies()
             return self._by_beta(self._measurer[1].energies() * spec.energy_unit + spec.model.offset)
         chains = np.arange(self._chains.count)

@@ -10,7 +10,7 @@ class StructureFactor(Action):
     def load(self, record: Stored) -> None:
         self.every, self.taken = self.point.structure_factor_every, int(record.get("spectra_taken", 0))
         if self.every:
-            self.spectra = self.simulation.engine.spectra()
+            self.spectra = self.simulation.engine.spectra
         if self.taken:
             self.spectra.write(record["spectra"])
 

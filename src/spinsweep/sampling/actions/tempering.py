@@ -10,8 +10,6 @@ class Tempering(Action):
 
     def load(self, record: Stored) -> None:
         self.every = self.sampling.tempering_every or 0
-        if self.every:
-            self.swapper = self.measurer.swapper()
 
     def next_due(self, sweep: int) -> int | None:
         return next_multiple(sweep, self.every) if self.every else None
@@ -19,7 +17,9 @@ class Tempering(Action):
     def act(self, sweep: int) -> None:
         if self.conditions is not self.simulation.conditions:
             self.conditions = self.simulation.conditions
-            self.swapper.configure(exchange_rates(self.simulation.conditions.betas, self.recorder.spec.energy_unit))
+            self.measurer.swapper.configure(
+                exchange_rates(self.simulation.conditions.betas, self.recorder.spec.energy_unit)
+            )
         if self.sampling.measurements(sweep) == self.sampling.measurements(sweep - 1):
             self.measurer.read_energies()
-        self.swapper.swap(sweep, parity=sweep // self.every % 2, counted=sweep > self.sampling.warmup)
+        self.measurer.swapper.swap(sweep, parity=sweep // self.every % 2, counted=sweep > self.sampling.warmup)

@@ -1,5 +1,7 @@
 """The GPU engine. Spins and sums stay on the device; work is recorded into one stream."""
 
+from functools import cached_property
+
 import numpy as np
 
 from spinsweep.arrays import Array
@@ -20,7 +22,7 @@ class DeviceEngine(DeviceState):
             units = chains.layout.quads if is_packed else chains.layout.slots
             self.stream.dispatch(kernel, groups_for(chains.words * units), chains.key(RandomStream.START))
         elif not is_packed:
-            self.set_state(chains.ordered_state())
+            self.set_state(self.kind.to_state(np.repeat([[self.kind.ordered]], chains.model.sites, axis=1)))
 
     def get_state(self) -> Array:
         state, kind = self.export(self.spins, np.arange(self.chains.count)), self.kind
@@ -37,6 +39,7 @@ class DeviceEngine(DeviceState):
     def measurer(self, spec: MeasurementSpec) -> DeviceMeasurer:
         return DeviceMeasurer(self, spec)
 
+    @cached_property
     def spectra(self) -> DeviceSpectra:
         return DeviceSpectra(self)
 

@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from spinsweep.arrays import Array, Integers, ceil_div
-from spinsweep.gpu import Bound, Buffer
 from spinsweep.gpu.reductions import Reduction
 from spinsweep.sampling.device.readers import Row, general_readers
 from spinsweep.sampling.device.state import NONE, DeviceState, groups_for
@@ -52,6 +51,11 @@ class DeviceMeasurer:
         )
         self.chain_groups, self.series_chains = groups_for(self.chains.count), accumulators.series_chains
         self.keep_parts = ceil_div(device.kind.planes * device.layout.quads, QUADS_KEPT_AT_ONCE)
+        if measures:
+            self._kept = device.buffer(device.state_bytes)
+            self._keep = device.bind("measure/keep", masks=self.masks, kept=self._kept)
+            self._mark = device.bind("measure/mark", **self.buffers)
+            self._changes = device.bind("measure/changes", before=device.scratch, **self.buffers)
 
     def measure(self, index: int, trace_slot: int | None) -> None:
         self._read(energy_only=False)
@@ -72,6 +76,7 @@ class DeviceMeasurer:
     def energies(self) -> Integers:
         return self.device.read(self.latest, np.int32, (self.chains.count,)).astype(np.int64)
 
+    @cached_property
     def swapper(self) -> DeviceSwapper:
         return DeviceSwapper(self.device, self.latest, self.buffers["counters"])
 
@@ -100,22 +105,6 @@ class DeviceMeasurer:
 
     def set_lowest_states(self, chains: Integers, states: Array) -> None:
         self.device.load(self._kept, states, chains)
-
-    @cached_property
-    def _kept(self) -> Buffer:
-        return self.device.buffer(self.device.state_bytes)
-
-    @cached_property
-    def _keep(self) -> Bound:
-        return self.device.bind("measure/keep", masks=self.masks, kept=self._kept)
-
-    @cached_property
-    def _mark(self) -> Bound:
-        return self.device.bind("measure/mark", **self.buffers)
-
-    @cached_property
-    def _changes(self) -> Bound:
-        return self.device.bind("measure/changes", before=self.device.scratch, **self.buffers)
 
 
 def _table(spec: MeasurementSpec, rows: list[Row]) -> Array:

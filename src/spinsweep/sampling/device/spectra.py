@@ -10,6 +10,7 @@ from spinsweep.sampling.device.state import DeviceState, groups_for
 from spinsweep.sampling.measurement.grid import Grid
 
 BATCH_VALUES = 1 << 23
+BATCHES_IN_A_SUBMIT = 8  # all chains' transforms at once could outlast a display driver's patience
 BATCH_ITEMS = 1024  # one invocation sums over them
 
 
@@ -38,7 +39,7 @@ class DeviceSpectra:
             self.blocks.append((first, count, mean, device.bind("measure/power", waves=waves, mean=mean)))
 
     def add(self, taken: int) -> None:
-        stream, grid = self.device.stream, self.grid
+        stream, grid, batches = self.device.stream, self.grid, 0
         for first, count, _, power in self.blocks:
             for item in range(0, self.all_items, self.items):
                 held = min(self.items, self.all_items - item)
@@ -47,6 +48,12 @@ class DeviceSpectra:
                 self.transform.encode(stream)
                 params = (count, self.items, held, grid.basis, grid.modes, self.components, share)
                 stream.dispatch(power, groups_for(count * math.prod(grid.mean_shape[1:])), params)
+                if (batches := batches + 1) % BATCHES_IN_A_SUBMIT == 0:
+                    stream.submit()
+
+    def clear(self) -> None:
+        for _, _, mean, _ in self.blocks:
+            self.device.stream.clear(mean)
 
     def read(self) -> Array:
         shape = self.grid.mean_shape[1:]

@@ -141,11 +141,12 @@ class DeviceState:
         )
 
     def load(self, spins: Buffer, state: Array, chains: Integers | None = None) -> None:
-        """The reverse of `export`, by default for all chains; the others become zero."""
+        """The reverse of `export`: for `chains`, and the others become zero; or for all, taking the rows in turn."""
         rows = state.view(np.uint8)
         self.write(self.scratch, np.pad(rows, ((0, 0), (0, -rows.shape[1] % 4))) if rows.shape[1] % 4 else rows)
         table = np.full(self.chains.words * self.chains.lanes, NONE, np.uint32)
-        table[np.arange(len(state)) if chains is None else chains] = np.arange(len(state))
+        chains = np.arange(self.chains.count) if chains is None else chains
+        table[chains] = np.arange(len(chains)) % len(state)
         row_of = self.context.upload(table)
         kernel = self.bind("state/import", spins=spins, row_of=row_of, rows=self.scratch)
         self.stream.dispatch(kernel, groups_for(self.state_bytes // 4), (self._row_words,))

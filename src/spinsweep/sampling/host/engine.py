@@ -1,5 +1,7 @@
 """The NumPy engine: the readable statement of what the shaders do, and what runs where there is no adapter."""
 
+from functools import cached_property
+
 import numpy as np
 
 from spinsweep.arrays import Array
@@ -42,6 +44,7 @@ class HostEngine:
     def measurer(self, spec: MeasurementSpec) -> HostMeasurer:
         return HostMeasurer(spec, self.spins)
 
+    @cached_property
     def spectra(self) -> HostSpectra:
         return HostSpectra(self.chains, self.spins)
 

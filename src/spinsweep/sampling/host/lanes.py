@@ -21,8 +21,8 @@ class Lanes:
         self._chain_bit = 32 * chains.layout.slots * self.word + (0 if chains.folded else self.lane)
         self.folded = chains.folded
         self.count = chains.count
-        self.first_quad = int(self.slot.min()) // 4
-        self.quads = np.arange(self.first_quad, int(self.slot.max()) // 4 + 1, dtype=np.uint32)
+        self.quads = np.unique(self.slot // 4).astype(np.uint32)
+        self._place = 4 * self.quads.searchsorted(self.slot // 4) + self.slot % 4  # among the slots of those quads
         self.words = np.arange(chains.words, dtype=np.uint32)
 
     def bit_of(self, flat: Integers) -> Integers:
@@ -33,7 +33,6 @@ class Lanes:
     def pick(self, values: Array) -> Array:
         """From (quad, word, slot in the quad, lane) to (site, chain)."""
         by_slot = values.transpose(0, 2, 1, 3).reshape(-1, len(self.words), 32)
-        slot = self.slot - 4 * self.first_quad
         if self.folded:
-            return np.asarray(by_slot[slot, self.word, self.lane])
-        return np.asarray(by_slot.reshape(len(by_slot), -1).take(slot[:, 0], axis=0)[:, : self.count])
+            return np.asarray(by_slot[self._place, self.word, self.lane])
+        return np.asarray(by_slot.reshape(len(by_slot), -1).take(self._place[:, 0], axis=0)[:, : self.count])

@@ -1,5 +1,7 @@
 """Measurements in NumPy."""
 
+from functools import cached_property
+
 import numpy as np
 
 from spinsweep.arrays import Array, Integers
@@ -52,6 +54,7 @@ class HostMeasurer:
     def energies(self) -> Integers:
         return self.latest
 
+    @cached_property
     def swapper(self) -> HostSwapper:
         return HostSwapper(self.chains, self.spins, self.latest, self.arrays["counters"])
 

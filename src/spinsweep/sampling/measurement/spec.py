@@ -11,6 +11,8 @@ from spinsweep.observables.base import Order, System
 from spinsweep.observables.sums import Wave
 from spinsweep.sampling.chains import Chains
 
+POWERS = {"sum": 1, "root": 1, "square": 2, "fourth": 4}  # of each form of moment
+
 
 class MeasurementSpec:
     """`order` None reads the energy alone. `model` may differ from the chains' in its field."""
@@ -28,8 +30,7 @@ class MeasurementSpec:
 
     @property
     def moment_units(self) -> Floats:
-        powers = {"sum": 1, "root": 1, "square": 2, "fourth": 4}
-        units = [self.sums[m.sum].unit ** powers[m.form] * (2**32 if m.form == "fourth" else 1) for m in self.moments]
+        units = [self.sums[m.sum].unit ** POWERS[m.form] * (2**32 if m.form == "fourth" else 1) for m in self.moments]
         return np.array(units)
 
     @property

@@ -68,9 +68,10 @@ class LocalFieldClasses:
                 for shell in reversed(self.shells)
             ]
             gaps = [2 * sum(fields, Decimal(conditions.field)) for fields in product(*terms)]
-            chances = [[chance_down(Decimal(float(beta)) * gap) for gap in gaps] for beta in conditions.betas]
+            betas, rows = np.unique(conditions.betas, return_inverse=True)
+            chances = [[chance_down(Decimal(float(beta)) * gap) for gap in gaps] for beta in betas]
             scaled = [[[min(full, int(p * (full + 1))) for p in level] for level in row] for row in chances]
-        table = np.array(scaled, np.int64).transpose(0, 2, 1).reshape(len(scaled), -1)
+        table = np.array(scaled, np.int64).transpose(0, 2, 1).reshape(len(scaled), -1)[rows]
         if self.is_symmetric(conditions):
             half = table.shape[1] // 2
             table[:, table.shape[1] - half :] = table[:, :half][:, ::-1]

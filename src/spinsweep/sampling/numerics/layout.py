@@ -40,14 +40,17 @@ class Layout:
         """When folded, lane * slots + slot."""
         colours = self.geometry.colours.astype(np.int64)
         if self.torus:
-            lane, site = np.divmod(np.arange(len(colours)), self.slots)
-            return np.asarray(lane * self.slots + colours * (self.slots // 2) + site // 2)
+            return self.slots_on_torus(np.arange(len(colours)), colours)
         order = np.argsort(colours, kind="stable")
         sizes = np.bincount(colours)
         padding = 4 * np.array(self.colour_quads[:-1]) - (np.cumsum(sizes) - sizes)
         slots = np.empty_like(order)
         slots[order] = np.arange(len(order)) + padding[colours[order]]
         return slots
+
+    def slots_on_torus(self, sites: Integers, colours: Integers) -> Integers:
+        lane, site = np.divmod(sites, self.slots)
+        return np.asarray(lane * self.slots + colours * (self.slots // 2) + site // 2)
 
     @cached_property
     def site_of_slot(self) -> Integers:
