@@ -1,7 +1,6 @@
-"""Small materials, and writers of them as the files of TB2J, Vampire and UppASD."""
+"""Writes a material as the files of TB2J, Vampire and UppASD."""
 
 from collections.abc import Callable, Iterator
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -13,48 +12,7 @@ from spinsweep.model.material import Material
 
 JOULES_PER_MEV = constants.e / 1e3
 MEV_PER_MILLIRYDBERG = constants.value("Rydberg constant times hc in eV")
-TRIANGULAR = [[1, 0, 0], [0.5, np.sqrt(3) / 2, 0]]
 MERGED = " Input from non-collinear data.\nMerged from TB2J results in paths:\n  x\n  y\n  z\n"
-
-
-def dm(vector: ArrayLike) -> Floats:
-    x, y, z = np.asarray(vector, float)
-    return np.array([[0, z, -y], [-z, 0, x], [y, -x, 0]])
-
-
-def crystal(
-    vectors: ArrayLike, fractions: ArrayLike, *shells: float | ArrayLike | Callable[[Floats], ArrayLike], n: int = 3
-) -> Material:
-    """Bonds by shell: a number, a matrix, or a function from the bond's unit vector to a matrix."""
-    cell = np.array(vectors, float)
-    positions = np.array(fractions, float) @ cell
-    reach = 2 if len(cell) <= 3 else 1
-    offsets = np.array(list(product(range(-reach, reach + 1), repeat=len(cell))))
-    first, second, step = np.indices((len(positions), len(positions), len(offsets))).reshape(3, -1)
-    once = (first < second) | ((first == second) & (step > len(offsets) // 2))
-    first, second, offsets = first[once], second[once], offsets[step[once]]
-    ends = offsets @ cell + positions[second] - positions[first]
-    lengths = np.linalg.norm(ends, axis=1)
-    shell = np.unique(lengths.round(6), return_inverse=True)[1]
-    kept = np.flatnonzero(shell < len(shells))
-    tensors = []
-    for bond in kept:
-        value = shells[shell[bond]]
-        matrix = np.asarray(value(ends[bond] / lengths[bond]) if callable(value) else value, float)
-        tensors.append(matrix if matrix.ndim else matrix * np.eye(n))
-    anisotropy = np.zeros((len(positions), n, n))
-    return Material(cell, positions, first[kept], second[kept], offsets[kept], np.array(tensors), anisotropy)
-
-
-def general_layer(seed: int = 0) -> Material:
-    """A honeycomb layer in which no two entries are alike, and which TB2J's three decimals hold exactly."""
-    bonds = crystal(4 * np.array(TRIANGULAR), [[0, 0], [1 / 3, 1 / 3]], 1, 1)
-    random = np.random.default_rng(seed)
-    tensors = 0.012 * random.integers(-40, 40, bonds.tensors.shape) + 3 * bonds.tensors
-    axes = np.array([[0, 0, 1], [0.6, 0, 0.8]])
-    anisotropy = np.array([-0.25, 0.5])[:, None, None] * axes[:, :, None] * axes[:, None, :]
-    arrays = bonds.vectors, bonds.positions, bonds.first, bonds.second, bonds.offsets, tensors, anisotropy
-    return Material(*arrays, ("Cr1", "Cr2"), np.array([3.0, 2.5]))
 
 
 def full_cell(material: Material) -> Floats:

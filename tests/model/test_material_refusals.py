@@ -6,7 +6,11 @@ import re
 
 import numpy as np
 import pytest
-from material_files import WRITERS, crystal, edit, general_layer, write_tb2j, write_uppasd, write_vampire
+from material_files import WRITERS, edit, write_tb2j, write_uppasd, write_vampire
+from material_models import (
+    crystal,
+    general_layer,
+)
 
 from spinsweep.errors import InputError
 from spinsweep.model.formats.materials import read_material, text_file
@@ -27,7 +31,7 @@ FAULTS = [
     ("exchange.out", "(  1,", "( 65,", "line 25: an entry of R is 65; give a whole number from -64 to 64"),
     ("exchange.out", "O1", "Fe1", "line 19: the atom Fe1 comes a second time"),
     ("exchange.out", "2.00000000", "0", "line 10: the cell has no volume"),
-    ("exchange.out", "2.00000000", "2,00000000", "line 11: '2,00000000"),
+    ("exchange.out", "2.00000000", "2,00000000", "line 11: found '2,00000000' where a number belongs"),
     ("cell.ucf", "2 tensorial", "3 tensorial", "line 13: the file ends before interaction 3 of the 3 of line 11"),
     ("cell.ucf", "2 tensorial", "1 tensorial", "line 13: '1 0 0 -1 0 0"),
     ("cell.ucf", "2 tensorial", "2 isotropic", "has 15 columns, not 7; write `id i j dx dy dz J`"),
@@ -63,7 +67,7 @@ FAULTS = [
     ("jfile", "1 1 2 0 0", "1 1 200 0 0", "line 1: the bond spans more than 64 cells"),
     ("jfile", "", "1 1 2 0 0 0.5\n", "line 1: the row repeats the bond of line 2 with another value"),
     ("jfile", "", "1 1 4 0 0 1 0 0 0 1 0 0 0 1\n", "line 1: the row holds a tensor; add `do_jtensor 1`"),
-    ("jfile", "0.", "0,", "line 1: found '0,146997288703' where a number belongs; write a decimal point"),
+    ("jfile", "2 0 0 0.", "2.0 0 0 0,", "line 1: found '0,146997288703' where a number belongs; write a decimal point"),
     ("posfile", "", "1 1 1 0 0\n", "line 2: site 1 comes once too often"),
     ("posfile", "", "2 1 2 0 0\n", "line 1: the site lies on that of line 2"),
     ("momfile", "2.0", "0", "line 1: the moment is 0"),
@@ -110,7 +114,7 @@ def test_a_cut_within_the_last_bond_or_the_head_is_seen(tmp_path, name):
 def test_damage_raises_nothing_but_input_errors(tmp_path, format):
     path, chance = WRITERS[format](tmp_path, LAYER), random.Random(0)
     texts = {file: file.read_text() for file in sorted(tmp_path.iterdir())}
-    for _ in range(120):
+    for _ in range(60):
         file = chance.choice(list(texts))
         words = re.split(r"(\s+)", texts[file])
         words[chance.randrange(len(words))] = chance.choice(

@@ -19,7 +19,7 @@ def top_space(spectrum: Spectrum, wavevector: Floats) -> Array:
     values, vectors = values[near], vectors[near]
     if len(values) > 1 and spectrum.components == 1:
         vectors = vectors[are_tied(spectrum, np.tile(wavevector, (len(values), 1)), values, vectors)]
-    space = vectors.reshape(-1, spectrum.sites, spectrum.components)
+    space: Array = vectors.reshape(-1, spectrum.sites, spectrum.components)
     if len(space) == 1 or not spectrum.on_site.any():
         return space
     # A single-ion anisotropy is given, not computed with noise. However small, it decides where the bonds do not.

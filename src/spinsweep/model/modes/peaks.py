@@ -85,7 +85,7 @@ def _grid_counts(spectrum: Spectrum) -> Integers:
     points = min(MAX_POINTS, 2 * BUDGET / spectrum.cost)
     while steps.max() > 1 and math.prod(_GRIDS[step] for step in steps) > points:
         steps[steps == steps.max()] -= 1
-    return np.array(_GRIDS)[steps]
+    return np.array([_GRIDS[step] for step in steps])
 
 
 def _scan(spectrum: Spectrum, counts: Integers) -> tuple[Floats, Floats, Array]:

@@ -21,7 +21,7 @@ HEAD = 2**18  # how many characters are searched for the marks of a format
 
 _MARKS = {
     "tb2j": r"cell\s*\(angstrom\)|exchange\s+parameters\s+generated\s+by\s+tb2j",
-    "input": r"(material|create|dimensions|sim)\s*:\s*[a-z]+[-a-z]*\s*(=|$)",
+    "input": r"(material|create|dimensions|sim)\s*:\s*[-a-z]++\s*(=|$)",
     "mat": r"material\s*\[\d+\]\s*:",
     "uppasd": r"(posfile|momfile|simid|ncell)\s",
     "ucf": r"\d+\s+(normalised-)?(isotropic|vectorial|tensorial|tensor)\s*$",

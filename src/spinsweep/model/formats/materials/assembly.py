@@ -31,8 +31,12 @@ class _Bonds(NamedTuple):
     offsets: Integers
     tensors: Floats
 
+    @property
+    def is_coupled(self) -> Array:
+        return np.asarray(self.tensors.any(axis=(1, 2)))
+
     def where(self, kept: Array) -> "_Bonds":
-        return _Bonds(*(values[kept] for values in self))
+        return _Bonds(self.first[kept], self.second[kept], self.offsets[kept], self.tensors[kept])
 
 
 def assemble(listing: Listing, terms: Sequence[str] | None, cutoff: float | None) -> Material:
@@ -49,7 +53,7 @@ def assemble(listing: Listing, terms: Sequence[str] | None, cutoff: float | None
     bonds, positions, axes = _drop_axes(bonds, listing, notes)
 
     sites = len(positions)
-    coupled = bonds.where(bonds.tensors.any(axis=(1, 2)))
+    coupled = bonds.where(bonds.is_coupled)
     if len(free := np.setdiff1d(np.arange(sites), [coupled.first, coupled.second])):
         names = some(listing.names[site] if listing.names else f"site {site} (from 0)" for site in free)
         warnings.append(f"No bond reaches {names}. These spins stay disordered, and count in every value a site.")
@@ -150,7 +154,7 @@ def _within(cutoff: float, bonds: _Bonds, listing: Listing, notes: list[str]) ->
     lengths = np.linalg.norm(vectors, axis=1)
     kept = lengths <= cutoff * (1 + CUTOFF_SLACK)
     if not bonds.tensors[kept].any():
-        shortest = lengths[bonds.tensors.any(axis=(1, 2))].min()
+        shortest = lengths[bonds.is_coupled].min()
         raise InputError(
             f"lattice.cutoff: {cutoff:g} leaves no bond; the shortest is {shortest:.4g} in the file's unit"
         )
@@ -163,7 +167,7 @@ def _drop_axes(bonds: _Bonds, listing: Listing, notes: list[str]) -> tuple[_Bond
 
     A layer that straddles the cell's face has bonds across that face, yet ends there. Its sites move into one cell.
     """
-    coupled = bonds.tensors.any(axis=(1, 2))
+    coupled = bonds.is_coupled
     cells = _joined_cells(bonds.where(coupled), len(listing.positions))
     left = bonds.offsets + cells[bonds.first] - cells[bonds.second]
     axes = np.asarray(left[coupled].any(axis=0))
@@ -174,7 +178,7 @@ def _drop_axes(bonds: _Bonds, listing: Listing, notes: list[str]) -> tuple[_Bond
         dropped = " or ".join(name for name, kept in zip(("first", "second", "third"), axes, strict=True) if not kept)
         notes.append(f"No bond crosses the cell's {dropped} axis, so the lattice is {axes.sum()}-dimensional.")
     positions = listing.positions + (cells * ~axes) @ listing.vectors
-    return bonds.where(~left[:, ~axes].any(axis=1)), positions, axes
+    return bonds.where(np.count_nonzero(left[:, ~axes], axis=1) == 0), positions, axes
 
 
 def _joined_cells(bonds: _Bonds, sites: int) -> Integers:

@@ -22,7 +22,7 @@ MAX_LINES = 10_000_000
 MAX_LINE_LENGTH = 10_000
 MAX_NUMBER = 1e12
 
-_SEPARATING_COMMAS = re.compile(r",(?!\S)|(?<!\S),")
+_HAS_DECIMAL_COMMA = re.compile(r"[-+]?\d++,\d++([de][-+]?\d++)?", re.IGNORECASE).fullmatch
 
 
 class Line(NamedTuple):
@@ -36,11 +36,11 @@ class Line(NamedTuple):
     @property
     def words(self) -> list[str]:
         """Commas part words too, as in Fortran, but not where they may be decimal marks."""
+        words = self.text.split()
         if "," not in self.text:
-            return self.text.split()
-        if "." in self.text or len(self.text.split()) == 1:
-            return self.text.replace(",", " ").split()
-        return _SEPARATING_COMMAS.sub(" ", self.text).split()
+            return words
+        parts = ([word] if _HAS_DECIMAL_COMMA(word) else word.split(",") for word in words)
+        return list(filter(None, chain.from_iterable(parts)))
 
 
 class TextFile:

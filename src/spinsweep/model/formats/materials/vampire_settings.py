@@ -33,7 +33,7 @@ _OTHER_TERMS = re.compile(
     r"anisotropy-(constant|tensor|file|vector)|dmi-constant|dzyaloshinskii|biquadratic|four-spin|kitaev"
     r"|exchange-matrix|alloy-(host|fraction)|host-alloy$|intermixing|non-magnetic"
 ).search
-_OTHER_INPUT_TERMS = re.compile(r"^dipole:|dipole-field|^hierarchical:|neel-anisotropy$|^exchange:").search
+_OTHER_INPUT_TERMS = re.compile(r"^dipole:solver|enable-dipole|neel-anisotropy$|^exchange:").search
 # These shape the bonds of Vampire's built-in crystals, and change nothing in a unit cell file.
 _HARMLESS = re.compile(r"exchange:(.*-range|decay-.*|function)").fullmatch
 
