@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spinsweep.archive.checkpoint import KIND, LazyRecord
-from spinsweep.archive.files import write_error
+from spinsweep.archive.files import make_shared_folder, shared_with_group, write_error
 from spinsweep.archive.hdf import opening
 from spinsweep.errors import InputError
 
@@ -52,19 +52,20 @@ def hold_workspace(output: Path, identity: str) -> Iterator[Workspace]:
     workspace, root = Workspace(output, identity), work_folder(output)
     lock = FileLock(root / "lock", timeout=0)
     try:
-        root.mkdir(parents=True, exist_ok=True)
+        make_shared_folder(root)
         lock.acquire()
+        shared_with_group(root / "lock")
     except Timeout:
         raise InputError(
             f"Another run is writing {output}. Wait for it to end, or choose another path with --output."
         ) from None
     except OSError as error:
-        raise write_error(output, error) from None
+        raise write_error(Path(error.filename or output), error) from None
     try:
         try:
-            workspace.folder.mkdir(exist_ok=True)
+            make_shared_folder(workspace.folder)
         except OSError as error:
-            raise write_error(output, error) from None
+            raise write_error(workspace.folder, error) from None
         yield workspace
     finally:
         with suppress(OSError):
