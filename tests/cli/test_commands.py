@@ -13,6 +13,7 @@ import tiny
 
 import spinsweep
 from spinsweep.archive.digest import content_digest
+from spinsweep.cli import main
 from spinsweep.cli.show import csv_cell
 from spinsweep.model.geometry.tiling import Tile
 
@@ -232,3 +233,15 @@ def test_commands_import_only_what_they_need(cli, archive, arguments, also_spare
     imported = set(re.findall(r"\| +(\w+)", log))
     assert "typer" in imported
     assert not imported & {"prefect", "wgpu", "xarray", "matplotlib", *also_spared}
+
+
+def test_redirected_output_is_utf_8_whatever_the_code_page(monkeypatch, tmp_path):
+    monkeypatch.delenv("PYTHONIOENCODING", raising=False)
+    for name in ("stdout", "stderr"):
+        monkeypatch.setattr(sys, name, io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    (tmp_path / "study.json").write_text(json.dumps(tiny.values(name="τ")))
+    for study in ("study.json", "τ.json"):
+        with pytest.raises(SystemExit):
+            main(["check", str(tmp_path / study)])
+    assert sys.stdout.buffer.getvalue().decode().startswith("τ is a valid study")
+    assert "τ.json" in sys.stderr.buffer.getvalue().decode()

@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -10,7 +9,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from spinsweep.cli.console import say
+from spinsweep.cli.console import prepare_streams, say
 from spinsweep.errors import InputError, SpinsweepError, TimeLimitReached
 from spinsweep.tasks.isolation import prefect_defaults
 
@@ -47,9 +46,8 @@ def _options(
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Exit codes: 0 done, 1 failed, 2 bad input, 3 stopped at the time limit."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # not every console has Greek letters
     atexit.register(gc.freeze)  # searching Prefect's objects for garbage would only delay the exit
+    prepare_streams()
     try:
         with prefect_defaults():
             app(args=arguments, prog_name="spinsweep")

@@ -1,11 +1,21 @@
 """Results go to standard output, and all else to standard error."""
 
+import io
+import os
 import re
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def prepare_streams() -> None:
+    """Files and pipes get UTF-8. Windows would give them its ANSI code page, which has no τ."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            is_chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+            stream.reconfigure(encoding=None if is_chosen else "utf-8", errors="backslashreplace")
 
 
 def plain(text: str) -> str:
