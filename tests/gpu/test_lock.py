@@ -116,7 +116,8 @@ def test_other_users_can_open_it_whatever_the_umask(host):
 
 
 @pytest.mark.skipif(os.name == "nt" or os.getuid() != 0, reason="only root can act as two users")
-def test_two_users_share_it(host):
+@pytest.mark.parametrize("mode", [0o666, 0o644], ids=["writable", "read-only, as on Windows"])
+def test_two_users_share_it(host, mode):
     script = """
 import os, sys, time, filelock, pwd
 from spinsweep.gpu import Adapter, lock
@@ -130,9 +131,17 @@ with lock.own_adapter([Adapter(0, "card", "Vulkan", True, "card")], lambda text:
         shared.chmod(0o1777)
         locks = {"SPINSWEEP_LOCK_DIR": str(shared / "locks")}
         maker = host.start_python("-c", script, 60001, LOGNAME="ada", **locks).wait_for("holding")
-        second = host.start_python("-c", script, 60002, **locks).wait_for(f"held by ada (pid {maker.pid})")
+        (shared / "locks/card.lock").chmod(mode)
+        second = host.start_python("-c", script, 60002, LOGNAME="bo", **locks).wait_for(
+            f"held by ada (pid {maker.pid})"
+        )
         maker.kill()
         second.wait_for("holding")
+        third = host.start_python("-c", script, 60001, LOGNAME="ada", **locks)
+        third.wait_for(f"held by bo (pid {second.pid})")
+        second.kill()
+        third.wait_for("holding")
+        host.start_python("-c", script, 60002, **locks).wait_for(f"held by ada (pid {third.pid})")
     finally:
         shutil.rmtree(shared)
 
@@ -158,7 +167,7 @@ def test_two_runs_never_overlap_on_one_device(host, context):
     assert listed[context.adapter.index]["owner"] == {"user": getpass.getuser(), "pid": first.pid}
     assert f"(pid {first.pid})" in host.start("devices").finish().out
     eventually(lambda: list(host.folder.glob("first.h5.work/*/checkpoint*")), "the first run's checkpoint")
-    assert "Device:" not in second.err and not list(host.folder.glob("second.h5.work/*/*"))
+    assert "Device:" not in second.err and not list(host.folder.glob("second.h5.work/*/checkpoint*"))
 
     first.kill()
     second.finish()

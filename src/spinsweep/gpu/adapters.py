@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from spinsweep.errors import InputError
-from spinsweep.gpu import native, vulkan
+from spinsweep.gpu import forks, native, vulkan
 
 # Both in order of preference. OpenGL reports a real card's type as Unknown.
 BACKENDS = ("Vulkan", "Metal", "D3D12", "OpenGL")
@@ -37,6 +37,9 @@ class Adapter:
 
 def list_adapters() -> list[Adapter]:
     """One adapter for each physical card, best first."""
+    if forks.has_inherited_wgpu and _discover.cache_info().currsize and not _discover():
+        return []  # with no driver there is nothing to inherit
+    forks.refuse_inherited_wgpu()
     with _discovery:
         return list(_discover())
 

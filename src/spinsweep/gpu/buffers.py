@@ -7,7 +7,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from spinsweep.arrays import ceil_div
 from spinsweep.errors import DeviceError
-from spinsweep.gpu import native
+from spinsweep.gpu import forks, native
 from spinsweep.gpu.device import OpenDevice
 
 USAGE = "STORAGE|UNIFORM|COPY_SRC|COPY_DST"
@@ -88,6 +88,8 @@ class Buffer:
 
     def free(self) -> None:
         """Give the memory back. Work already submitted still completes."""
+        if forks.has_inherited_wgpu:  # it is the parent's
+            return
         with self.context.lock:
             handle, self._handle = self._handle, None
             if handle is not None:

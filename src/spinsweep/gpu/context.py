@@ -13,6 +13,7 @@ from spinsweep.errors import DeviceError, InputError
 from spinsweep.gpu.adapters import Adapter, is_switched_on, list_adapters, select_adapter
 from spinsweep.gpu.buffers import Buffer
 from spinsweep.gpu.device import OpenDevice
+from spinsweep.gpu.forks import refuse_inherited_wgpu
 from spinsweep.gpu.kernels import Kernel
 from spinsweep.gpu.streams import SLOT_BYTES, SLOTS, Stream
 from spinsweep.gpu.templates import render
@@ -59,6 +60,7 @@ class Context(OpenDevice):
         """The template at `path` under shaders/, filled in with `values`; equal source is compiled once."""
         source = render(path, {"features": self.features, **values})
         _noted.get(set()).add(source)
+        refuse_inherited_wgpu()
         with self.lock:
             if source not in self._kernels:
                 self._kernels[source] = Kernel(self, path, source)
@@ -93,6 +95,7 @@ def get_context(device: Device = None, *, baseline: bool = False) -> Context:
             raise DeviceError("The device 'numpy' runs no shaders. Give an adapter's index or part of its name.")
         raise DeviceError("There is no GPU adapter. Install a Vulkan driver (Debian: mesa-vulkan-drivers).")
     key = adapter, baseline or is_switched_on("SPINSWEEP_BASELINE")
+    refuse_inherited_wgpu()
     with _opening:
         if key not in _contexts or _contexts[key].lost is not None:
             _contexts[key] = Context(*key)

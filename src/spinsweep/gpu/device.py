@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from typing import Any
 
 from spinsweep.errors import DeviceError
+from spinsweep.gpu.forks import refuse_inherited_wgpu
 
 FEATURES = {"int64": "shader-int64", "float64": "shader-f64", "subgroups": "subgroup"}
 BASELINE_LIMITS = {
@@ -59,6 +60,7 @@ class OpenDevice:
         """Hold the device for one thread, and turn wgpu's failures into a DeviceError that names the cause."""
         import wgpu
 
+        refuse_inherited_wgpu()
         with self.lock:
             self.check_alive(action)
             token = GUARDED.set(self)

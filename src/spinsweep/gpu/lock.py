@@ -7,6 +7,7 @@ import json
 import os
 import re
 import stat
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -17,6 +18,7 @@ from typing import TYPE_CHECKING
 
 from spinsweep import gpu
 from spinsweep.errors import InputError
+from spinsweep.gpu.forks import refuse_inherited_wgpu
 
 if TYPE_CHECKING:
     from spinsweep.gpu import Adapter, Context
@@ -96,6 +98,7 @@ def own_adapter(
     timeout: float | None = None,
 ) -> Iterator[Adapter]:
     """Hold whichever of `adapters` comes free first. Re-entrant within a process."""
+    refuse_inherited_wgpu()
     said, start = "", time.monotonic()
     while (adapter := _take_any(adapters)) is None:
         if timeout is not None and time.monotonic() - start >= timeout:
@@ -115,23 +118,27 @@ def own_adapter(
 
 def owner_of(adapter: Adapter) -> Owner | None:
     """Who holds the adapter now. The lock decides, since a killed owner leaves its record behind."""
-    from filelock import lock_descriptor
+    from filelock import lock_descriptor, unlock_descriptor
 
     path = lock_path(adapter)
     if not path.exists():
         return None
     with _guard:
-        descriptor = _open(path)
         try:
-            if lock_descriptor(descriptor, blocking=False):
-                return None
-            os.lseek(descriptor, RECORD_OFFSET, os.SEEK_SET)
-            record = json.loads(os.read(descriptor, 1024))
+            with _opened(path) as descriptor:
+                if lock_descriptor(descriptor, blocking=False):
+                    unlock_descriptor(descriptor)  # Windows may take its time to do so on closing
+                    return None
+            with _opened(max([path, *path.parent.glob(f"{path.name}.*")], key=_signed_at)) as descriptor:
+                os.lseek(descriptor, RECORD_OFFSET, os.SEEK_SET)
+                record = json.loads(os.read(descriptor, 1024))
             return Owner("".join(filter(str.isprintable, record["user"])), int(record["pid"]))
-        except (ValueError, KeyError, TypeError):
+        except (ValueError, KeyError, TypeError, FileNotFoundError):
             return Owner("another process", None)
-        finally:
-            os.close(descriptor)
+
+
+def _signed_at(path: Path) -> int:
+    return path.lstat().st_mtime_ns
 
 
 def lock_path(adapter: Adapter) -> Path:
@@ -159,7 +166,7 @@ def _take(path: Path) -> bool:
     descriptor = _open(path)
     try:
         if lock_descriptor(descriptor, blocking=False):
-            _sign(descriptor)
+            _sign(path, descriptor)
             _holds[path] = _Hold(descriptor)
     finally:
         if path not in _holds:
@@ -167,15 +174,24 @@ def _take(path: Path) -> bool:
     return path in _holds
 
 
-def _sign(descriptor: int) -> None:
+def _sign(path: Path, descriptor: int) -> None:
+    """In the lock file, or where that is another user's to write, in a file beside it. The latest record counts."""
     try:
         user = getpass.getuser()
     except (KeyError, OSError):
         user = "a user without a name"
-    # On a full disk the lock still holds, unsigned.
-    with suppress(OSError):
-        os.ftruncate(descriptor, 0)
-        os.write(descriptor, b" " * RECORD_OFFSET + json.dumps(asdict(Owner(user, os.getpid()))).encode())
+    record = b" " * RECORD_OFFSET + json.dumps(asdict(Owner(user, os.getpid()))).encode()
+    try:
+        _rewrite(descriptor, record)
+    except OSError:
+        # On a full disk the lock still holds, unsigned.
+        with suppress(OSError, InputError), _opened(path.with_name(f"{path.name}.{user.encode().hex()[:40]}")) as own:
+            _rewrite(own, record)
+
+
+def _rewrite(descriptor: int, record: bytes) -> None:
+    os.ftruncate(descriptor, 0)
+    os.write(descriptor, record)
 
 
 def _release(path: Path) -> None:
@@ -190,18 +206,31 @@ def _release(path: Path) -> None:
                 os.close(hold.descriptor)
 
 
+@contextmanager
+def _opened(path: Path) -> Iterator[int]:
+    descriptor = _open(path)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
 def _open(path: Path) -> int:
     """Open the lock file, making it and its folder so that every user can, whatever the umask."""
-    flags = os.O_RDWR | getattr(os, "O_NOFOLLOW", 0)
+    flags = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
     try:
         with suppress(FileExistsError):
             path.parent.mkdir(parents=True)
             path.parent.chmod(0o1777)
         # Linux's protected_regular refuses O_CREAT on another user's file, so creating is a separate step.
-        with suppress(FileExistsError):
-            path.touch(exist_ok=False)
-            path.chmod(0o666)
-        descriptor = os.open(path, flags)
+        if not os.path.lexists(path):
+            with suppress(FileExistsError):
+                path.touch(exist_ok=False)
+                path.chmod(0o666)
+        try:
+            descriptor = os.open(path, flags | os.O_RDWR)
+        except PermissionError:  # Windows lets other users only read the file, which is enough to lock it
+            descriptor = os.open(path, flags | os.O_RDONLY)
         status = os.fstat(descriptor)
         if not stat.S_ISREG(status.st_mode) or status.st_nlink > 1:
             os.close(descriptor)
@@ -222,5 +251,5 @@ def _forget_holds() -> None:
         os.close(_holds.popitem()[1].descriptor)
 
 
-if hasattr(os, "register_at_fork"):
+if sys.platform != "win32":
     os.register_at_fork(after_in_child=_forget_holds)
