@@ -12,8 +12,20 @@ from spinsweep.archive.hdf import opening
 from spinsweep.errors import InputError
 
 if TYPE_CHECKING:
+    from spinsweep.study import Study
     from spinsweep.study.plan import Job
     from spinsweep.study.points import Point
+
+STUDY_FILE = "values.json"  # the study's, by dotted key, so that a later run can say what has changed
+PATIENCE = 0.2  # seconds; another run may hold the lock for a moment, to see whether the folder is in use
+
+
+def archive_name(study: "Study") -> str:
+    return f"{study.safe_name}-{study.identity[:8]}.h5"
+
+
+def has_checkpoints(folder: Path) -> bool:
+    return any(folder.glob("checkpoint-*.h5"))
 
 
 def work_folder(output: Path) -> Path:
@@ -46,30 +58,40 @@ class Workspace:
 
 @contextmanager
 def hold_workspace(output: Path, identity: str) -> Iterator[Workspace]:
-    """Makes the workspace, as the one writer of `output`. The lock dies with the process; empty folders are removed."""
+    """Makes the workspace, as the one writer of `output`. It is removed again unless it holds a checkpoint."""
+    workspace = Workspace(output, identity)
+    with hold_work_folder(work_folder(output), PATIENCE):
+        try:
+            make_shared_folder(workspace.folder)
+        except OSError as error:
+            raise write_error(workspace.folder, error) from None
+        try:
+            yield workspace
+        finally:
+            with suppress(OSError):
+                if {file.name for file in workspace.folder.iterdir()} <= {STUDY_FILE}:
+                    workspace.clear()
+
+
+@contextmanager
+def hold_work_folder(root: Path, patience: float) -> Iterator[None]:
+    """The lock dies with the process. An empty folder is removed."""
     from filelock import FileLock, Timeout
 
-    workspace, root = Workspace(output, identity), work_folder(output)
-    lock = FileLock(root / "lock", timeout=0)
+    lock = FileLock(root / "lock", timeout=patience)
     try:
         make_shared_folder(root)
         lock.acquire()
         shared_with_group(root / "lock")
     except Timeout:
         raise InputError(
-            f"Another run is writing {output}. Wait for it to end, or choose another path with --output."
+            f"Another run is writing {root.with_suffix('')}. Wait for it to end, or choose another path with --output."
         ) from None
     except OSError as error:
-        raise write_error(Path(error.filename or output), error) from None
+        raise write_error(Path(error.filename or root), error) from None
     try:
-        try:
-            make_shared_folder(workspace.folder)
-        except OSError as error:
-            raise write_error(workspace.folder, error) from None
-        yield workspace
+        yield
     finally:
-        with suppress(OSError):
-            workspace.folder.rmdir()
         with suppress(OSError):  # unlinked while held, which tells a rival that opened it to open it again
             (root / "lock").unlink()
         lock.release()

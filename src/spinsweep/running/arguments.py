@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from spinsweep.archive.files import home_expanded
+from spinsweep.archive.workspace import archive_name
 from spinsweep.errors import InputError
 from spinsweep.running.options import Options
-from spinsweep.running.preflight import archive_name
 from spinsweep.study import Study
 from spinsweep.study.schema import as_study
 from spinsweep.study.values import read_duration

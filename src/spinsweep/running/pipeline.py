@@ -6,7 +6,7 @@ from pathlib import Path
 
 from spinsweep.analysis.data import PointData
 from spinsweep.analysis.summary import summarise
-from spinsweep.archive import parts, writing
+from spinsweep.archive import parts, superseded, writing
 from spinsweep.archive.points import gather_warnings
 from spinsweep.archive.workspace import Workspace, hold_workspace
 from spinsweep.arrays import Floats
@@ -87,6 +87,10 @@ def run_steps(study: Study, options: Options, steps: Steps | None = None, observ
     check_extension(study, options)
     with hold_workspace(output, study.identity) as workspace:
         holds_study(output, study, options)  # refuses what another writer has put there since the first look
+        if warning := superseded.claim(workspace, study):
+            observer.warn(warning)
+        for folder in superseded.remove_expired(workspace):
+            observer.note(f"Removed the checkpoints in {folder}, superseded over {superseded.KEPT_DAYS} days ago.")
         plan = steps.build(study)
         if graph := study.load_graph():
             observer.note(graph.description)

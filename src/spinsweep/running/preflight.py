@@ -6,17 +6,13 @@ from pathlib import Path
 
 from spinsweep.archive.hdf import DamagedError
 from spinsweep.archive.reading import open_archive
-from spinsweep.archive.workspace import hold_workspace, work_folder
+from spinsweep.archive.workspace import archive_name, hold_workspace, work_folder
 from spinsweep.errors import ArchiveError, InputError, SpinsweepError
 from spinsweep.running.options import Observer, Options
 from spinsweep.study import Study
 from spinsweep.study.changes import check_extends
 
 RESULTS = Path("results")
-
-
-def archive_name(study: Study) -> str:
-    return f"{study.safe_name}-{study.identity[:8]}.h5"
 
 
 def output_path(study: Study, options: Options) -> Path:
@@ -69,9 +65,9 @@ def holds_study(output: Path, study: Study, options: Options) -> bool:
 def check_extension(study: Study, options: Options) -> None:
     if options.extend is None:
         return
-    old = open_archive(options.extend)
-    check_extends(old.study, study)
     try:
+        old = open_archive(options.extend)
+        check_extends(old.study, study)
         old.verify()
     except DamagedError as error:
         raise DamagedError(f"{error} Run without --extend.") from None
