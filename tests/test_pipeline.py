@@ -62,7 +62,7 @@ def test_a_finished_study_is_up_to_date(unbroken):
 def test_nothing_else_is_replaced_unasked(tmp_path, unbroken):
     damaged = bytearray(unbroken.path.read_bytes())
     with h5py.File(unbroken.path) as file:
-        damaged[file["summary/energy"].id.get_offset()] ^= 1
+        damaged[file["points/0/jobs/0/marks"].id.get_chunk_info(0).byte_offset + 99] ^= 1
     cases = [(b"notes", TEMPERED, "not a spinsweep"), (damaged, TEMPERED, "damaged")]
     for content, study, message in [*cases, (unbroken.path.read_bytes(), tiny.study(), "another study")]:
         (output := tmp_path / "a.h5").write_bytes(content)

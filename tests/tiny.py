@@ -1,6 +1,10 @@
 """Studies that run in a moment, and ways to run and to stop them."""
 
+import h5py
+
 import spinsweep
+from spinsweep.archive.checksums import CHECKSUM, add_group_checksums, array_checksum
+from spinsweep.archive.digest import content_digest
 from spinsweep.running.options import Observer, Options
 from spinsweep.running.pipeline import run_steps
 
@@ -20,6 +24,18 @@ def study(sampling=None, **changes):
 
 def run(study, output, observer=None, device="numpy", **options):
     return spinsweep.open_archive(run_steps(study, Options(output, device, **options), observer=observer))
+
+
+def reseal(file):
+    """Makes an edited archive pass for one that was written so."""
+
+    def renew(_, item):
+        if isinstance(item, h5py.Dataset) and CHECKSUM in item.attrs and item.dtype.kind in "fc":
+            item.attrs[CHECKSUM] = array_checksum(item[...])
+
+    file.visititems(renew)
+    add_group_checksums(file)
+    file.attrs["digest"] = content_digest(file)
 
 
 class Listener(Observer):

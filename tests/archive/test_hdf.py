@@ -144,7 +144,8 @@ def test_files_that_are_not_archives_are_named_as_such(tmp_path):
 
 
 @pytest.mark.parametrize("room", [0, 100, 3000, 20_000, 100_000])
-def test_a_full_disk_is_a_clean_error_that_keeps_the_old_file(tmp_path, monkeypatch, room):
+@pytest.mark.parametrize("distinct", [4, 2**32], ids=["deflated", "plain"])
+def test_a_full_disk_is_a_clean_error_that_keeps_the_old_file(tmp_path, monkeypatch, room, distinct):
     class Filling(io.FileIO):
         def write(self, data):
             if self.tell() + len(data) > room:
@@ -156,7 +157,7 @@ def test_a_full_disk_is_a_clean_error_that_keeps_the_old_file(tmp_path, monkeypa
     with monkeypatch.context() as patch:
         patch.setattr(Path, "open", lambda self, mode: io.BufferedRandom(Filling(self, "w+")))
         with pytest.raises(SpinsweepError, match=r"no room to write .*a\.h5: No space left"):
-            write(path, np.ones((2, 10_000)))
+            write(path, np.random.default_rng(0).integers(distinct, size=(2, 600_000), dtype=np.uint32))
     assert list(tmp_path.iterdir()) == [path]
     assert path.read_bytes() == before
 

@@ -12,7 +12,6 @@ import pytest
 import tiny
 
 import spinsweep
-from spinsweep.archive.digest import content_digest
 from spinsweep.cli import main
 from spinsweep.cli.show import csv_cell
 from spinsweep.model.geometry.tiling import Tile
@@ -36,7 +35,7 @@ def edited(archive, edit, reseal=True):
     with h5py.File(path := shutil.copy(archive.path, "edited.h5"), "r+") as file:
         edit(file)
         if reseal:
-            file.attrs["digest"] = content_digest(file)
+            tiny.reseal(file)
     return path
 
 

@@ -15,7 +15,7 @@ from spinsweep.sampling.kernels import open_engine
 from spinsweep.sampling.measurement import accumulators
 from spinsweep.sampling.measurement.pooling import lowest_spins, pool, target_missed
 from spinsweep.sampling.memory import check_fits
-from spinsweep.sampling.record import AXES, is_done, record_bytes
+from spinsweep.sampling.record import AXES, is_done
 from spinsweep.study.cutting import JOB_BYTES
 from spinsweep.study.plan import make_plan
 
@@ -59,7 +59,6 @@ def test_a_record_does_not_grow_with_the_run():
         (job,) = jobs_of(**square(sweeps=sweeps))
         sizes.append(sum(array.nbytes for array in run_job(job, None).values()))
     assert sizes[1] == pytest.approx(sizes[0], rel=0.001)
-    assert sizes[1] == pytest.approx(record_bytes(job), rel=0.2)
 
 
 def test_bins_series_and_histograms_hold_the_same_measurements():

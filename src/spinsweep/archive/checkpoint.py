@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import h5py
 from numpy.typing import NDArray
 
+from spinsweep.archive.checksums import check_group
 from spinsweep.archive.hdf import creating, get_json, opening, put_json
 from spinsweep.archive.variables import array_names, get_array, get_arrays, put_array, put_variables
 from spinsweep.errors import ArchiveError
@@ -55,6 +56,7 @@ def put_job(group: h5py.Group, job: "Job", checkpoint: Checkpoint) -> None:
 
 def get_job(group: h5py.Group, job: "Job") -> Checkpoint | None:
     """What a checkpoint or an archive's group holds, if `job` can carry it on."""
+    check_group(group)
     if group.attrs["job_identity"] != job.identity:
         return None
     record = get_arrays(group)
@@ -70,6 +72,7 @@ def stored_colours(point: h5py.Group) -> NDArray[Any] | None:
 
 def placed(job: "Job", index: int, group: h5py.Group) -> "Job":
     """The job that `group` holds, from any job of the same point."""
+    check_group(group)
     block: dict[str, Any] = {name: int(group.attrs[name]) for name in BLOCK}
     return replace(job, index=index, **block)
 

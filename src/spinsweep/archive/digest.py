@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from typing import Any
 
 import h5py
@@ -23,13 +23,13 @@ def _group_pieces(group: h5py.Group, path: str) -> Iterator[Any]:
     members = {name: _member(group, name) for name in sorted(group)}
     # References only join a dataset and its dimension scales, which share a group.
     names = {member.id: name for name, member in members.items()}
-    yield json.dumps([path, _attributes(group, names, skip="digest" if path == "/" else None)]).encode()
+    yield json.dumps([path, plain_attributes(group, names, skip=["digest"] if path == "/" else [])]).encode()
     for name, member in members.items():
         if isinstance(member, h5py.Group):
             yield from _group_pieces(member, f"{path}{name}/")
             continue
         shape = getattr(member, "shape", "type")
-        yield json.dumps([path + name, member.dtype.str, shape, _attributes(member, names)]).encode()
+        yield json.dumps([path + name, member.dtype.str, shape, plain_attributes(member, names)]).encode()
         if isinstance(member, h5py.Dataset):
             yield from _values(member)
 
@@ -56,7 +56,7 @@ def is_bare_dimension(dataset: h5py.Dataset) -> bool:
     return not dataset.id.get_storage_size() and bool(dataset.is_scale) and b"not a netCDF" in dataset.attrs["NAME"]
 
 
-def _attributes(item: Any, names: Mapping[Any, str], skip: str | None = None) -> dict[str, Any]:
+def plain_attributes(item: Any, names: Mapping[Any, str], skip: Container[str] = ()) -> dict[str, Any]:
     def plain(value: Any) -> Any:
         if isinstance(value, h5py.Reference):
             return names[h5py.h5r.dereference(value, item.id)]
@@ -68,4 +68,4 @@ def _attributes(item: Any, names: Mapping[Any, str], skip: str | None = None) ->
         return [plain(element) for element in value]
 
     attributes = item.attrs
-    return {name: plain(attributes[name]) for name in sorted(attributes) if name != skip}
+    return {name: plain(attributes[name]) for name in sorted(attributes) if name not in skip}

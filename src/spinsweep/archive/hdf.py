@@ -6,6 +6,7 @@ this process.
 
 import io
 import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +14,7 @@ from typing import Any, BinaryIO
 
 import h5py
 
+from spinsweep.archive.checksums import add_group_checksums, check_group, has_checksums
 from spinsweep.archive.digest import content_digest
 from spinsweep.archive.files import replacing
 from spinsweep.archive.streams import CheckedReader, ShieldedWriter
@@ -20,10 +22,12 @@ from spinsweep.errors import ArchiveError, SpinsweepError
 from spinsweep.signals import HeldSignals
 
 FORMAT_VERSION = 1
-LAYOUT = ("v108", "v108")  # the oldest in which HDF5 checksums its own structures; every HDF5 since 2008 reads it
+LAYOUT = ("v110", "v110")  # the oldest that checksums its index of chunks, and needs none for a single chunk
 SIGNATURE = b"\x89HDF\r\n\x1a\n"
 # What h5py raises, by the place where HDF5 or we meet the damage.
 DAMAGE = (OSError, KeyError, ValueError, TypeError, RuntimeError, OverflowError, IndexError, AttributeError)
+
+_verified: set[tuple[int, ...]] = set()  # files without checksums, as they were when their digest was found right
 
 
 class DamagedError(ArchiveError):
@@ -37,10 +41,12 @@ def creating(path: Path, kind: str, temporary: Path | None = None, *, sealed: bo
     with HeldSignals(), replacing(path, temporary or path.with_suffix(".part")) as stream:
         shield = ShieldedWriter(stream)
         try:
-            with h5py.File(shield, "w", libver=LAYOUT) as file:
+            with h5py.File(shield, "w", libver=LAYOUT, rdcc_nbytes=0) as file:
                 file.attrs["format"] = f"spinsweep {kind}"
                 file.attrs["format_version"] = FORMAT_VERSION
                 yield file
+                if not shield.failure:
+                    add_group_checksums(file)
                 if sealed and not shield.failure:
                     file.attrs["digest"] = content_digest(file)
         finally:
@@ -50,7 +56,10 @@ def creating(path: Path, kind: str, temporary: Path | None = None, *, sealed: bo
 
 @contextmanager
 def opening(path: Path, kind: str, *, verify: bool = False) -> Iterator[h5py.File]:
-    """Reads a file of this kind. Whatever is wrong with it, on opening or later, is an ArchiveError."""
+    """Reads a file of this kind. Whatever is wrong with it, on opening or later, is an ArchiveError.
+
+    `get_array` and `get_json` check what they read. `verify` checks all of the file at once.
+    """
     with _open_stream(path, kind) as stream:
         try:
             if not SIGNATURE.startswith(start := stream.read(len(SIGNATURE))):
@@ -59,8 +68,14 @@ def opening(path: Path, kind: str, *, verify: bool = False) -> Iterator[h5py.Fil
                 raise DamagedError(f"{path} is {'cut short' if start else 'empty'}, so it is not a spinsweep {kind}.")
             with h5py.File(stream, "r") as file:
                 _check_format(file, path, kind)
-                if verify and content_digest(file) != file.attrs["digest"]:
-                    raise DamagedError(f"{path} is damaged: its content no longer matches its digest.")
+                status = os.fstat(stream.fileno())
+                version = (status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+                if verify or not (has_checksums(file) or version in _verified):
+                    if content_digest(file) != file.attrs["digest"]:
+                        raise DamagedError(f"{path} is damaged: its content no longer matches its digest.")
+                    if not has_checksums(file):
+                        _verified.add(version)
+                check_group(file)
                 yield file
         except SpinsweepError:
             raise
@@ -96,6 +111,7 @@ def put_json(item: Any, name: str, value: Any) -> None:
 
 
 def get_json(item: Any, name: str) -> Any:
+    check_group(item)
     return json.loads(item.attrs[name])
 
 

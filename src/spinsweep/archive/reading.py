@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import h5py
 
 from spinsweep.archive.checkpoint import LazyRecord, placed
+from spinsweep.archive.checksums import check_group
 from spinsweep.archive.files import home_expanded
 from spinsweep.archive.grid import to_rows
 from spinsweep.archive.hdf import get_json, opening
@@ -187,4 +188,5 @@ class Archive:
         with opening(self.path, "archive", verify=verify) as file:
             if str(file.attrs["digest"]) != self.digest:
                 raise ArchiveError(f"{self.path} has been replaced since it was opened; open it again.")
+            check_group(file[name])
             yield file[name]

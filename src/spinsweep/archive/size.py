@@ -1,31 +1,47 @@
-"""How large an archive will be, roughly, from its plan alone."""
+"""How large an archive will be, roughly, from its plan alone. The bytes for each value are typical after deflating."""
 
 import math
 
 from spinsweep.model.geometry.lattice import Lattice
-from spinsweep.sampling.record import record_bytes
 from spinsweep.study.plan import Job, Plan
 
-GROUP_BYTES = 25_000  # HDF5's own structures for the datasets of one job, or of one point
+GROUP_BYTES = 22_000  # HDF5's own structures for the datasets of one job, or of one point
+BIN_BYTES = 4  # for one moment's sum or mean
+READING_BYTES = 3  # for an energy and an order parameter, in a series or a histogram
+HISTOGRAM_BYTES = 10_000  # for one temperature, when all its cells are in use
 
 
 def archive_bytes(plan: Plan) -> int:
     graph = plan.study.load_graph()
-    size = 16 * graph.bond_count + 20 * graph.sites if graph else 0
-    size += sum(record_bytes(job) + GROUP_BYTES for job in plan.jobs)
-    return size + sum(_pooled_bytes(job) + GROUP_BYTES for job in plan.jobs if job.index == 0)
+    size: float = 6 * graph.bond_count + 4 * graph.sites if graph else 0
+    for job in plan.jobs:
+        size += _spin_bytes(job) + _measured_bytes(job, job.samples, job.replicas, most_groups=16)
+        if job.index == 0:  # the point's pooled measurements
+            samples = job.point.disorder.samples if job.point.disorder else 1
+            size += _measured_bytes(job, samples, job.point.sampling.replicas, min(64, 16 * job.job_count))
+    return round(size)
 
 
-def _pooled_bytes(first: Job) -> int:
-    """Bins, series and histograms are about as large as one job's; S(k) is complex, and values for samples grow."""
-    point, temperatures = first.point, len(first.point.betas)
-    samples, replicas = point.disorder.samples if point.disorder else 1, point.sampling.replicas
-    groups = min(64, 16 * first.job_count, samples if point.disorder else replicas)
-    size = temperatures * (5000 * groups + 16_384 * min(8, samples * replicas) + 49_152 * (samples == 1))
+def _spin_bytes(job: Job) -> float:
+    """Final and lowest spins, if they are random. Ordered ones take less."""
+    model = job.point.model
+    bits = {1: 1, 8: math.log2(model.q or 3) + 1}.get(model.spin.bits, 0.9 * model.spin.bits * model.spin.planes)
+    return bits / 8 * model.sites * (job.chains + min(job.chains, job.samples + len(job.point.betas)))
+
+
+def _measured_bytes(job: Job, samples: int, replicas: int, most_groups: int) -> float:
+    """Bins, series, histograms and S(k) of so many ladders. They fill up as the run gets longer."""
+    point, ladders = job.point, samples * replicas
+    measurements = point.sampling.sweeps / point.sampling.measure_every
+    moments, groups = (12, samples) if point.disorder else (8, replicas)
+    size = BIN_BYTES * moments * min(most_groups, groups) * min(64, measurements)
+    size += READING_BYTES * min(8, ladders) * min(1024, measurements)
+    if samples == 1:
+        size += min(HISTOGRAM_BYTES, READING_BYTES * ladders * measurements)
     if point.disorder:
-        size += 96 * temperatures * samples * (replicas + 1)
-    if isinstance(lattice := point.model.geometry, Lattice):
+        size += BIN_BYTES * moments * ladders
+    size *= 2 if point.model.spin.bits == 32 else 1  # the readings of vectors use all their digits
+    if point.structure_factor_every and isinstance(lattice := point.model.geometry, Lattice):
         padding = math.prod(1 if wraps else 2 for wraps in lattice.periodic)
-        size += 4 * temperatures * lattice.basis_size * lattice.sites * padding * bool(point.structure_factor_every)
-        size += 0 if lattice.is_checkerboard else lattice.sites
-    return size
+        size += 2 * lattice.basis_size * lattice.sites * padding
+    return GROUP_BYTES + len(point.betas) * size

@@ -7,6 +7,8 @@ import h5py
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from spinsweep.archive.checksums import CHECKSUM, array_checksum, check_array, check_group
+from spinsweep.archive.compression import storage
 from spinsweep.archive.digest import is_bare_dimension
 
 if TYPE_CHECKING:
@@ -21,12 +23,12 @@ def put_variables(group: h5py.Group, variables: Variables) -> None:
     scales = {}
     for name, (dimensions, values) in variables.items():
         if dimensions == (name,):
-            scales[name] = put_array(group, name, values)
+            scales[name] = put_array(group, name, values, compress=True)
             scales[name].make_scale(name)
     for name, (dimensions, values) in variables.items():
         if dimensions == (name,):
             continue
-        dataset = put_array(group, name, values)
+        dataset = put_array(group, name, values, compress=True)
         for axis, (dimension, length) in enumerate(zip(dimensions, dataset.shape, strict=True)):
             # In netCDF a name has one length and one meaning, and appears once in a variable.
             taken = len(scales[dimension]) != length if dimension in scales else dimension in variables
@@ -38,25 +40,30 @@ def put_variables(group: h5py.Group, variables: Variables) -> None:
             h5py.h5ds.attach_scale(dataset.id, scales[dimension].id, axis)
 
 
-def put_array(group: h5py.Group, name: str, values: ArrayLike) -> h5py.Dataset:
+def put_array(group: h5py.Group, name: str, values: ArrayLike, *, compress: bool = False) -> h5py.Dataset:
     array = np.asarray(values)
     if array.dtype.kind in "UO":
-        return group.create_dataset(name, data=array.astype(object), dtype=h5py.string_dtype())
-    if array.dtype.kind != "b":
-        return group.create_dataset(name, data=array)
-    dataset = group.create_dataset(name, data=array.astype(np.int8))
-    dataset.attrs["dtype"] = "bool"  # xarray's way, since netCDF has no truth values
+        dataset = group.create_dataset(name, data=array.astype(object), dtype=h5py.string_dtype())
+    else:
+        stored = array.view(np.int8) if array.dtype.kind == "b" else array
+        dataset = group.create_dataset(name, data=stored, **storage(stored) if compress else {})
+    if array.dtype.kind == "b":
+        dataset.attrs["dtype"] = "bool"  # xarray's way, since netCDF has no truth values
+    dataset.attrs[CHECKSUM] = array_checksum(array)
     return dataset
 
 
 def get_array(dataset: h5py.Dataset) -> NDArray[Any]:
     if dataset.dtype.hasobject:
-        return np.asarray(dataset.asstr()[()], dtype=object).astype(str)
-    array = np.asarray(dataset[()])
-    return array.astype(bool) if "dtype" in dataset.attrs else array
+        array = np.asarray(dataset.asstr()[()], dtype=object).astype(str)
+    else:
+        array = np.asarray(dataset[()], bool if "dtype" in dataset.attrs else None)
+    check_array(dataset, array)
+    return array
 
 
 def array_names(group: h5py.Group) -> list[str]:
+    check_group(group)
     return [name for name, item in group.items() if isinstance(item, h5py.Dataset) and not is_bare_dimension(item)]
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from spinsweep.archive.points import StoredPoint
 from spinsweep.archive.reading import Archive
-from spinsweep.errors import InputError
+from spinsweep.errors import ArchiveError, InputError
 from spinsweep.report import canvas
 from spinsweep.report.canvas import PALETTE, Plot
 from spinsweep.report.chains import temperature_name
@@ -29,6 +29,8 @@ def spatial_plots(archive: Archive, point: StoredPoint, picks: list[int]) -> Ite
     names = [temperature_name(point.temperatures[t]) for t in picks]
     try:
         correlation = archive.correlation(point.label, point.scan)
+    except ArchiveError:
+        raise
     except InputError:  # not measured
         pass
     else:

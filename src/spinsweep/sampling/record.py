@@ -1,11 +1,9 @@
 """A record is the whole state of a job, on either engine: its checkpoint, and at the end its result."""
 
-import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from spinsweep.arrays import Array
-from spinsweep.model import Lattice
 
 if TYPE_CHECKING:
     from spinsweep.study import Job
@@ -45,19 +43,3 @@ AXES: dict[str, tuple[str, ...]] = {
 
 def is_done(job: "Job", record: Stored) -> bool:
     return bool(record["stopped"]) or int(record["sweeps_done"]) >= job.total_sweeps
-
-
-def record_bytes(job: "Job") -> int:
-    """An estimate for a finished job."""
-    point, temperatures = job.point, len(job.point.betas)
-    ladders, moments = job.samples * job.replicas, 12 if point.disorder else 8
-    groups = min(16, job.samples if point.disorder else job.replicas)
-    size = job.state_bytes * (1 + min(job.chains, job.samples + temperatures) / job.chains)
-    size += 8 * job.chains + temperatures * (1024 * moments * groups + 8192 * min(8, ladders))
-    size += 16 * moments * job.chains if point.disorder else 0
-    size += 49152 * temperatures if not point.disorder or point.disorder.samples == 1 else 0
-    lattice = point.model.geometry
-    if point.structure_factor_every and isinstance(lattice, Lattice):
-        padding = math.prod(1 if wraps else 2 for wraps in lattice.periodic)
-        size += 2 * temperatures * lattice.basis_size * lattice.sites * padding
-    return round(size)

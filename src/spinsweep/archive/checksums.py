@@ -1,0 +1,48 @@
+"""A checksum on every array and every group, so that a reader checks what it reads and no more."""
+
+import json
+import zlib
+from typing import Any
+
+import h5py
+import numpy as np
+from numpy.typing import NDArray
+
+from spinsweep.archive.digest import plain_attributes
+
+CHECKSUM = "crc32"  # the attribute
+
+
+def has_checksums(file: h5py.File) -> bool:
+    """Release 0.1.0 wrote none, so only the digest of the whole vouches for its files."""
+    return CHECKSUM in file.attrs
+
+
+def array_checksum(array: NDArray[Any]) -> np.uint32:
+    if array.dtype.kind in "UO":
+        return np.uint32(zlib.crc32(json.dumps(array.tolist()).encode()))
+    heading = zlib.crc32(json.dumps([array.dtype.str, array.shape]).encode())
+    return np.uint32(zlib.crc32(np.ravel(array).view(np.uint8).data, heading))
+
+
+def group_checksum(group: h5py.Group) -> np.uint32:
+    """Of its attributes and its members' names."""
+    attributes = plain_attributes(group, {}, skip=(CHECKSUM, "digest"))
+    return np.uint32(zlib.crc32(json.dumps([attributes, sorted(group)]).encode()))
+
+
+def add_group_checksums(group: h5py.Group) -> None:
+    group.attrs[CHECKSUM] = group_checksum(group)
+    for name in group:
+        if group.get(name, getclass=True) is h5py.Group:
+            add_group_checksums(group[name])
+
+
+def check_array(dataset: h5py.Dataset, array: NDArray[Any]) -> None:
+    if (CHECKSUM in dataset.attrs or has_checksums(dataset.file)) and dataset.attrs[CHECKSUM] != array_checksum(array):
+        raise ValueError(f"{dataset.name} fails its checksum")
+
+
+def check_group(group: h5py.Group) -> None:
+    if has_checksums(group.file) and group.attrs[CHECKSUM] != group_checksum(group):
+        raise ValueError(f"the group {group.name} fails its checksum")
