@@ -1,17 +1,20 @@
-"""Installed copies, away from the checkout, with each kind of adapter."""
+"""Installed copies, away from the checkout, with each kind of adapter and with the oldest libraries allowed."""
 
 import json
+import re
 import shutil
 import site
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import venv
 import zipfile
 from pathlib import Path
 
 import pytest
-from processes import Host
+from processes import Host, eventually
+from serving import QUICK
 
 import spinsweep
 
@@ -25,6 +28,7 @@ DRIVERS = {
     "OpenGL": NO_VULKAN,
     "numpy": NO_VULKAN | {"__EGL_VENDOR_LIBRARY_FILENAMES": "missing.json"},
 }
+needs_oldest_python = pytest.mark.skipif(sys.version_info >= (3, 12), reason="the floors have wheels for Python 3.11")
 
 
 def call(*command, folder=None):
@@ -89,3 +93,59 @@ def test_quickstart_gives_the_same_spins_from_an_empty_folder(command, backend, 
         shown = json.loads(host.start_command([command, "show", archive, "--json"]).finish().out)
     assert shown["provenance"]["backend"] == backend
     assert shown["state_digest"] == state_digest
+
+
+@pytest.fixture(scope="module")
+def oldest(built, tmp_path_factory):
+    """The command, with every direct dependency at its floor. Pip refuses floors that do not go together."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    extras = (project["optional-dependencies"][name] for name in ("dask", "dimod", "bfloat16"))
+    requirements = [requirement for listed in (project["dependencies"], *extras) for requirement in listed]
+    floors = ["==".join(re.match(r"([\w-]+)>=([\d.]+)", requirement).groups()) for requirement in requirements]
+    venv.create(folder := tmp_path_factory.mktemp("oldest"), symlinks=True)
+    python = Path(sysconfig.get_path("scripts", "venv", {"base": str(folder)}), "python")
+    call(sys.executable, "-m", "pip", "--python", python, "install", "--quiet", "--only-binary=:all:", built, *floors)
+    return python.with_name("spinsweep")
+
+
+@pytest.fixture
+def host(tmp_path):
+    with Host(tmp_path) as host:
+        host.env.pop("PYTHONPATH", None)
+        yield host
+
+
+@needs_oldest_python
+def test_the_oldest_libraries_run_the_commands(oldest, host, state_digest, context):
+    def output(*arguments):
+        return host.start_command([oldest, *arguments]).finish().out
+
+    assert "reproduce" in output("--help")
+    assert "--time-limit" in output("run", "--help")
+    assert "valid" in output("check", "quickstart")
+    assert "Tc = " in output("run", "quickstart", "--direct", "-o", "a.h5")
+    assert json.loads(output("show", "a.h5", "--json"))["state_digest"] == state_digest
+    assert "intact" in output("verify", ROOT / "tests/stored/format-1/archive.h5")
+    assert "image/png" in (host.folder / output("report", "a.h5").strip()).read_text("utf-8")
+    host.start_command(
+        [oldest.with_name("python"), "-c", "import xarray; xarray.open_datatree('a.h5').load()"]
+    ).finish()
+    spinsweep.open_archive(host.folder / "a.h5").verify()
+
+
+@needs_oldest_python
+def test_the_oldest_libraries_run_on_dask(oldest, host):
+    study = host.write("study.yaml", QUICK)
+    host.start_command([oldest, "run", study, "--dask", "local", "--device", "numpy", "-o", "dask.h5"]).finish()
+    direct = spinsweep.run(study, host.folder / "direct.h5", "numpy", direct=True)
+    assert spinsweep.open_archive(host.folder / "dask.h5").state_digest == direct.state_digest
+
+
+@needs_oldest_python
+def test_the_oldest_libraries_fire_a_schedule(oldest, host):
+    study = host.write("study.yaml", QUICK + "schedule: {cron: '* * * * *'}\n")
+    server = host.start_command([oldest, "serve", study, "--port", 0, "--device", "numpy"]).wait_for("Ready")
+    archive, *_ = eventually(lambda: list(host.results.glob("*.h5")), "a scheduled run's archive", seconds=400)
+    spinsweep.open_archive(archive).verify()
+    server.press_ctrl_c()
+    server.finish()
