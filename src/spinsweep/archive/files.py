@@ -54,7 +54,7 @@ def replacing(path: Path, temporary: Path | None = None) -> Iterator[BinaryIO]:
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
-        _rename(temporary, path)
+        rename(temporary, path)
     except OSError as error:
         raise write_error(path, error) from None
     finally:
@@ -63,7 +63,8 @@ def replacing(path: Path, temporary: Path | None = None) -> Iterator[BinaryIO]:
     _sync_folder(path.parent)
 
 
-def _rename(temporary: Path, path: Path) -> None:
+def rename(temporary: Path, path: Path) -> None:
+    """Over whatever is at `path`, which Windows refuses while that is open."""
     deadline = time.monotonic() + PATIENCE
     while True:
         try:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from spinsweep.archive.files import rename
 from spinsweep.archive.reading import Archive, open_archive
 from spinsweep.running.options import Observer, Options
 from spinsweep.running.pipeline import Steps, run_steps
@@ -35,6 +36,6 @@ def run_rounds(study: Study, options: Options, steps: Steps | None = None, obser
             left = options.time_limit and options.time_limit - (time.monotonic() - started)
             own = replace(options, output=Path(f"{output}.rounds", f"{planned.identity[:16]}.h5"), time_limit=left)
             done.append(open_archive(run_steps(planned.as_round_of(study), own, steps, observer)))
-        done[-1].path.replace(output)
+        rename(done[-1].path, output)
         shutil.rmtree(f"{output}.rounds")
     return output

@@ -2,6 +2,7 @@
 
 import math
 import os
+import sys
 
 from spinsweep.errors import InputError
 from spinsweep.gpu import Context
@@ -45,7 +46,9 @@ def _lack(model: Model, chains: int, largest_buffer_bytes: int, context: Context
 
 
 def _host_memory() -> float:
+    if sys.platform == "win32":
+        return math.inf
     try:
         return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    except (AttributeError, ValueError, OSError):
+    except (ValueError, OSError):
         return math.inf
