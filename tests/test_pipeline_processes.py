@@ -12,6 +12,8 @@ import pytest
 import tiny
 
 import spinsweep
+from spinsweep.running.options import Options
+from spinsweep.running.pipeline import Steps, run_steps
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="these send POSIX signals and set resource limits")
 
@@ -62,6 +64,9 @@ def test_a_full_disk_is_a_clean_error_and_the_run_resumes(tmp_path, short, share
     import resource
 
     command, unbroken = short
+    if share > 0.5:  # checkpoints are not deflated, so they would be too large as well
+        with pytest.raises(ZeroDivisionError):
+            run_steps(unbroken.study, Options(tmp_path / "a.h5", "numpy"), Steps(archive=lambda *_: 1 / 0))
     room = int(share * unbroken.path.stat().st_size)
     result = subprocess.run(
         [*command, "-o", tmp_path / "a.h5"],
@@ -72,6 +77,7 @@ def test_a_full_disk_is_a_clean_error_and_the_run_resumes(tmp_path, short, share
     )
     assert result.returncode == 1
     assert result.stderr.splitlines()[-1].startswith("Error: There is no room to write")
+    assert ("a.h5: " in result.stderr) == (share > 0.5)
     assert "Traceback" not in result.stderr
     assert not [*tmp_path.rglob("*.part"), *tmp_path.glob("a.h5")]
     listener = tiny.Listener()

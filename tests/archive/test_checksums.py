@@ -68,6 +68,15 @@ def test_a_changed_byte_of_text_is_refused(glass, tmp_path, text):
         spinsweep.open_archive(tmp_path / "a.h5")
 
 
+def test_a_dataset_that_cannot_be_opened_does_not_pass_for_one_that_was_not_measured(glass, tmp_path):
+    whole = bytearray(glass.path.read_bytes())
+    with h5py.File(glass.path) as file:
+        whole[h5py.h5o.get_info(file["points/0/measurements/overlap_histogram"].id).addr + 20] ^= 1
+    (tmp_path / "a.h5").write_bytes(whole)
+    with pytest.raises(DamagedError):
+        spinsweep.open_archive(tmp_path / "a.h5").point_data()
+
+
 @pytest.mark.slow
 def test_no_changed_byte_changes_a_result(glass, tmp_path):
     def everything(path):

@@ -66,8 +66,10 @@ def get_job(group: h5py.Group, job: "Job") -> Checkpoint | None:
 
 
 def stored_colours(point: h5py.Group) -> NDArray[Any] | None:
-    stored = point.get("lattice/colours", point.file.get("graph/colours"))
-    return None if stored is None else get_array(stored)
+    for name in ("lattice/colours", "/graph/colours"):
+        if name in point:  # get() would give None for a damaged one
+            return get_array(point[name])
+    return None
 
 
 def placed(job: "Job", index: int, group: h5py.Group) -> "Job":

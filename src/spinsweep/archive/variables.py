@@ -64,7 +64,8 @@ def get_array(dataset: h5py.Dataset) -> NDArray[Any]:
 
 def array_names(group: h5py.Group) -> list[str]:
     check_group(group)
-    return [name for name, item in group.items() if isinstance(item, h5py.Dataset) and not is_bare_dimension(item)]
+    members = {name: group[name] for name in group}  # items() would give None for a damaged one
+    return [name for name, item in members.items() if isinstance(item, h5py.Dataset) and not is_bare_dimension(item)]
 
 
 def get_arrays(group: h5py.Group) -> dict[str, NDArray[Any]]:
