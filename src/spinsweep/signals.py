@@ -3,12 +3,33 @@
 import signal
 import threading
 import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from types import FrameType
 from typing import Any, Self
 
-# Prefect's cancellation comes by SIGTERM, and its timeouts by SIGALRM.
-STOPPING = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGALRM") if hasattr(signal, name)]
+
+def _known(*names: str) -> list[int]:
+    return [getattr(signal, name) for name in names if hasattr(signal, name)]
+
+
+# SIGBREAK is Windows' Ctrl-Break, and the only event that one process there can send to another alone.
+TERMINATING = _known("SIGTERM", "SIGBREAK")
+ASKING_TO_STOP = _known("SIGINT", "SIGHUP") + TERMINATING
+STOPPING = ASKING_TO_STOP + _known("SIGALRM")  # Prefect's timeouts come by SIGALRM
 PATIENCE = 3.0  # seconds after which a second Ctrl-C no longer waits for the checkpoint
+
+
+@contextmanager
+def handled(numbers: Iterable[int], handler: Callable[[int, FrameType | None], object]) -> Iterator[None]:
+    """Gives these signals to `handler`, but for a hang-up that `nohup` has turned off."""
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():  # no other thread hears signals
+            for number in numbers:
+                before = signal.getsignal(number)
+                if before is not None and not (before == signal.SIG_IGN and number in _known("SIGHUP")):
+                    stack.callback(signal.signal, number, signal.signal(number, handler))
+        yield
 
 
 class HeldSignals:

@@ -2,6 +2,8 @@
 
 import os
 import pickle
+import signal
+import sys
 import threading
 import time
 
@@ -22,7 +24,10 @@ _one_at_a_time = threading.Lock()
 
 def dask_setup(worker: object) -> None:
     """Dask calls this as a local worker starts. It must not hear the terminal's Ctrl-C before its checkpoint is in."""
-    if hasattr(os, "setsid"):
+    if sys.platform == "win32":
+        for number in (signal.SIGINT, signal.SIGBREAK):
+            signal.signal(number, signal.SIG_IGN)
+    else:
         os.setsid()
 
 

@@ -1,7 +1,6 @@
 """`spinsweep run`."""
 
 import signal
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +12,7 @@ from spinsweep.cli.arguments import DeviceOption, SetOption, StudyArgument
 from spinsweep.cli.console import print_result, say
 from spinsweep.cli.progress import ConsoleObserver
 from spinsweep.cli.show import print_results
+from spinsweep.signals import TERMINATING, handled
 
 TABLE_ROWS = 60
 
@@ -59,18 +59,14 @@ class _Terminated(SystemExit):
 
 @contextmanager
 def _stopping_cleanly() -> Iterator[None]:
-    """Ctrl-C and SIGTERM unwind the run, and end with the shell's code for the signal, 128 + its number."""
+    """Ctrl-C, Ctrl-Break and SIGTERM unwind the run, and end with the shell's code for the signal, 128 + its number."""
 
     def terminate(number: int, _: object) -> NoReturn:
         raise _Terminated(128 + number)
 
-    is_main = threading.current_thread() is threading.main_thread()
-    before = signal.signal(signal.SIGTERM, terminate) if is_main else None
     try:
-        yield
+        with handled(TERMINATING, terminate):
+            yield
     except (KeyboardInterrupt, _Terminated) as stop:
         say("Interrupted. Repeat the command to resume.")
         raise SystemExit(stop.code if isinstance(stop, _Terminated) else 128 + signal.SIGINT) from None
-    finally:
-        if before is not None:
-            signal.signal(signal.SIGTERM, before)
