@@ -50,9 +50,11 @@ def writable_folder(results: Path) -> Path:
     """Refused now, not at the first run in the night."""
     import tempfile
 
+    from spinsweep.archive.files import make_shared_folder
+
     try:
         results = results.expanduser()
-        results.mkdir(parents=True, exist_ok=True)
+        make_shared_folder(results)
         tempfile.TemporaryFile(dir=results).close()
     except (OSError, RuntimeError) as error:
         reason = getattr(error, "strerror", error)
