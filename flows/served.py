@@ -1,24 +1,31 @@
 """The flows behind `serve`'s deployments. They take no output path: archives go to the worker's results folder."""
 
 import os
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-from prefect import State, flow, get_run_logger
+import httpx
+from prefect import State, flow, get_client, get_run_logger
+from prefect.exceptions import Abort, Pause
+from prefect.runtime import flow_run
+from prefect.settings import PREFECT_CLIENT_MAX_RETRIES, temporary_settings
 from prefect.states import Cancelled, Completed, Failed
 
-from spinsweep.archive.files import write_error
+from spinsweep.archive.files import make_shared_folder, write_error
 from spinsweep.errors import SpinsweepError, TimeLimitReached
 from spinsweep.flows.form import StudyForm
 from spinsweep.flows.series import Series
 from spinsweep.flows.study import run_tasks
 from spinsweep.running.options import Options
-from spinsweep.running.preflight import RESULTS
+from spinsweep.running.preflight import RESULTS, output_path
 from spinsweep.study import Study
 from spinsweep.tasks.logs import tidy_until_exit
+from spinsweep.tasks.stopping import stoppable
 
+RETRY_SECONDS = 5
 RESULTS_VARIABLE = "SPINSWEEP_WORKER_RESULTS"  # how a worker tells its runs where archives go
 
 
@@ -39,12 +46,24 @@ def new_study(study: StudyForm = StudyForm()) -> State[Any]:  # noqa: B008 (the 
 
 
 def _outcome(read: Callable[[], Study]) -> State[Any]:
-    """A failure that has a message ends as Failed, which is never retried unasked; only a crash is."""
     tidy_until_exit()
+    try:
+        with stoppable():
+            state = _run(read)
+            _wait_for_server()
+            return state
+    except (Abort, Pause):
+        get_run_logger().info("Stopped. Its checkpoints are kept, and its device is free.")
+        raise
+
+
+def _run(read: Callable[[], Study]) -> State[Any]:
+    """A failure that has a message ends as Failed, which is never retried unasked; only a crash is."""
     try:
         study, results = read(), _results_folder()
         if study.schedule is None:
-            return Completed(message=f"Archive: {run_tasks(study, Options(output=results))}")
+            archive = run_tasks(study, Options(output=results), on_archive=lambda _: _wait_for_server())
+            return Completed(message=f"Archive: {archive}")
         return _next_in_series(study, Options(output=results, time_limit=study.schedule.time_limit), results)
     except TimeLimitReached:
         message = "Stopped at the time limit. The next run of its schedule, or Retry, carries it on."
@@ -56,25 +75,40 @@ def _outcome(read: Callable[[], Study]) -> State[Any]:
 
 
 def _next_in_series(study: Study, options: Options, results: Path) -> State[Any]:
-    series = Series(study, results)
-    try:
-        held = FileLock(series.file.with_suffix(".lock")).acquire(timeout=0)
-    except Timeout:
-        return Cancelled(name="Skipped", message="The run before it is still going.")
-    except OSError as error:
-        raise write_error(series.file, error) from None
-    with held:
+    series, run = Series(study, results), str(flow_run.id)
+    with series.held() as is_ours:
+        if archive := series.finished_for(run):
+            message = f"It is done: its archive, {archive}, has been finished. Start a new run for the next one."
+            get_run_logger().info("%s", message)
+            return Completed(message=message)
+        if not is_ours:
+            return Cancelled(name="Skipped", message="The run before it is still going.")
         study, options = series.next_run(options, get_run_logger().warning)
+        series.begin(run, output_path(study, options))
         title = f"{study.safe_name}, seed {study.seed}, {study.sampling.sweeps:,} sweeps"
-        archive = run_tasks(study, options, title=title)
-        series.finish(study, archive)
+
+        def on_archive(archive: Path) -> None:
+            series.finish(study, archive)
+            _wait_for_server()
+
+        archive = run_tasks(study, options, title=title, on_archive=on_archive)
     return Completed(message=f"Archive: {archive}")
+
+
+def _wait_for_server() -> None:
+    """Prefect gives up on a request after a minute, and a server or its database may be away for longer."""
+    with temporary_settings({PREFECT_CLIENT_MAX_RETRIES: 0}), get_client(sync_client=True) as client:
+        while True:
+            with suppress(httpx.HTTPError):
+                client.read_flows(limit=1)  # unlike the health check, this needs the database
+                return
+            time.sleep(RETRY_SECONDS)
 
 
 def _results_folder() -> Path:
     results = Path(os.environ.get(RESULTS_VARIABLE) or RESULTS).absolute()
     try:
-        results.mkdir(parents=True, exist_ok=True)
+        make_shared_folder(results)
     except OSError as error:
         raise write_error(results, error) from None
     return results

@@ -1,7 +1,7 @@
 """The flow that runs one study."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -73,7 +73,14 @@ def run_study(
 run_study = _StudyFlow(run_study, name="run-study", validate_parameters=False, persist_result=False)
 
 
-def run_tasks(study: Study, options: Options, *, dask: str | None = None, title: str | None = None) -> Path:
+def run_tasks(
+    study: Study,
+    options: Options,
+    *,
+    dask: str | None = None,
+    title: str | None = None,
+    on_archive: Callable[[Path], None] = lambda _: None,
+) -> Path:
     """The body of every flow here: the pipeline as tasks, under the study's name, and then the artifacts."""
     context = FlowRunContext.get()
     assert context and context.flow_run
@@ -88,5 +95,6 @@ def run_tasks(study: Study, options: Options, *, dask: str | None = None, title:
         steps = replace(steps, sweep_elsewhere=partial(dask_sweeps, dask))
     with observed(caller.observer) as observer:
         caller.archive = run_rounds(study, options, steps, observer)
+        on_archive(caller.archive)
         publish(caller.archive, observer)
     return caller.archive

@@ -36,4 +36,6 @@ def tidy_until_exit() -> None:
 
 
 def _is_planned_exit(record: logging.LogRecord) -> bool:
+    if record.msg == "Finished in state Running()":  # it was stopped, and its worker sets the state
+        return True
     return bool(record.exc_info and isinstance(record.exc_info[1], FailedRun | CancelledRun | TerminationSignal))

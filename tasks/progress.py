@@ -24,6 +24,7 @@ class FlowObserver(Observer):
         self._inner, self._logger = inner, get_run_logger()
         context = FlowRunContext.get()
         assert context and context.flow_run
+        self._suspension, self._thread = context.flow_run_suspension_request, threading.get_ident()
         self._client = get_client(sync_client=True)
         self.latest = self._sent = (0.0, "Starting")
         self._logged_percent = 0.0
@@ -45,6 +46,8 @@ class FlowObserver(Observer):
         percent = int(1000 * done / total) / 10
         self.latest = (percent, f"{percent:g}% swept; at {text}")
         self._inner.progress(done, total, text)
+        if threading.get_ident() == self._thread:  # Dask's threads report too
+            self._suspension.raise_if_requested()  # Prefect itself looks only between tasks
 
     def send(self) -> None:
         percent, text = latest = self.latest

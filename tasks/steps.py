@@ -1,10 +1,12 @@
 """The pipeline's steps as Prefect tasks, under names that say what each works on."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
-from prefect import task
+from prefect import State, task
 from prefect.cache_policies import NO_CACHE
+from prefect.exceptions import Abort, Pause
+from prefect.states import Cancelled
 from prefect.utilities.annotations import opaque
 
 from spinsweep.archive.points import point_name
@@ -22,14 +24,23 @@ def as_task(name: str, step: Callable[..., Result], title: Callable[..., str]) -
 
     # Recovery rests on checkpoints, so nothing is cached or stored.
     @task(name=name, description=step.__doc__, cache_policy=NO_CACHE, persist_result=False, retries=0)
-    def run(arguments: Any) -> Result:
+    def run(arguments: Any, stops: Any) -> Result | State[Any]:
         current_caller.get(Caller()).tasks.append(name)
-        return step(*arguments)
+        try:
+            return step(*arguments)
+        except (Abort, Pause) as stop:  # on which Prefect would leave the task Running
+            stopped: State[Any] = Cancelled(message="Its run was stopped.")
+            stops.append(stop)
+            return stopped
 
     def call(*arguments: Any) -> Result:
         # Prefect formats a run's name as a template.
         run_name = title(*arguments).replace("{", "{{").replace("}", "}}")
-        return run.with_options(task_run_name=run_name)(opaque(arguments))  # or Prefect walks every array
+        stops: list[BaseException] = []
+        result = run.with_options(task_run_name=run_name)(opaque(arguments), opaque(stops))  # or it walks every array
+        if stops:
+            raise stops[0]
+        return cast(Result, result)
 
     return call
 

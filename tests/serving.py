@@ -28,11 +28,7 @@ class Served:
         method = "GET" if body is None else "POST"
         options = {"json": body, "auth": self._auth, "timeout": PATIENCE, "trust_env": False}
 
-        def answer():  # 503 means that SQLite is busy, and Prefect's own client asks again too
-            response = httpx.request(method, self.url + route, **options)
-            return response.status_code != 503 and response
-
-        return eventually(answer, route).raise_for_status().json()
+        return httpx.request(method, self.url + route, **options).raise_for_status().json()
 
     def deployment(self, name):
         return self.ask(f"/deployments/name/{name}")
@@ -50,8 +46,14 @@ class Served:
     def runs(self, **conditions):
         return self.ask("/flow_runs/filter", conditions)
 
-    def set_state(self, run, kind, name):
-        return self.ask(f"/flow_runs/{run}/set_state", {"state": {"type": kind, "name": name}})
+    def set_state(self, run, kind, name, **details):
+        """As the UI does it."""
+        state = {"type": kind, "name": name, "state_details": details}
+        return self.ask(f"/flow_runs/{run}/set_state", {"state": state, "force": True})
+
+    def cancel(self, run):
+        self.set_state(run, "CANCELLING", "Cancelling")
+        return self.reaches(run, "Cancelled")
 
     def states(self, run):
         return [state["name"] for state in self.ask(f"/flow_run_states/?flow_run_id={run}")]
@@ -71,6 +73,9 @@ class Served:
 
     def log(self, run):
         return "\n".join(line["message"] for line in self.of_run("logs", run))
+
+    def logs(self, run, text):
+        eventually(lambda: text in self.log(run), f"{text!r} in the log", every=0.5)
 
     def sweeping(self, run, times=1):
         """The process id of the run, once its progress has moved in this attempt."""

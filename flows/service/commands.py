@@ -1,7 +1,6 @@
 """`serve` and `worker`: the server, the deployments and the workers, from start to Ctrl-C."""
 
 import os
-import signal
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -18,6 +17,7 @@ from spinsweep.flows.service.workers import work
 from spinsweep.gpu import Adapter
 from spinsweep.gpu.lock import candidates
 from spinsweep.running.options import Observer
+from spinsweep.signals import ASKING_TO_STOP, handled
 from spinsweep.study import Study
 
 
@@ -66,6 +66,7 @@ def serve(
         with suppress(httpx.HTTPError):
             for deployment in served:
                 client.pause_deployment(deployment)
+        connection.flush(url)
 
 
 def pool_url() -> str:
@@ -87,6 +88,7 @@ def run_worker(url: str, device: str | None, results: Path, observer: Observer) 
         observer.note(f"Prefect's server: {url}")
         observer.note("Worker for " + (" or ".join(map(_name, candidates(device))) or _name(None)))
         _work([device or os.environ.get("SPINSWEEP_DEVICE")], results, observer, stops, None)
+        connection.flush(url)
 
 
 def _work(
@@ -132,14 +134,7 @@ def _when(study: Study) -> str:
 
 @contextmanager
 def _stop_signals() -> Iterator[list[int]]:
-    """Collects the signals that ask for a stop. A hang-up counts, unless `nohup` has turned it off."""
+    """Collects the signals that ask for a stop."""
     received: list[int] = []
-    numbers = [signal.SIGINT, signal.SIGTERM]
-    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
-        numbers.append(signal.SIGHUP)
-    before = {number: signal.signal(number, lambda number, _: received.append(number)) for number in numbers}
-    try:
+    with handled(ASKING_TO_STOP, lambda number, _: received.append(number)):
         yield received
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)

@@ -19,9 +19,11 @@ from prefect.settings import (
     temporary_settings,
 )
 
-from spinsweep.flows.service.prefect_internals import console_handlers
+from spinsweep.flows.service.prefect_internals import console_handlers, drop_events, send_queued
 from spinsweep.tasks.isolation import environment
 from spinsweep.tasks.logs import filtered
+
+FLUSH_SECONDS = 60
 
 
 def configured_url() -> str | None:
@@ -74,6 +76,18 @@ def connected(url: str) -> Iterator[None]:
             logging.raiseExceptions = False
         with temporary_settings(updates):
             yield
+
+
+def flush(url: str) -> bool:
+    """Sends the queued events and log while the server is still up, and says whether it is.
+
+    Left until this process exits, they would be offered to a stopped server for a minute.
+    """
+    is_up = problem_with(url) is None
+    if not is_up:
+        drop_events()
+    send_queued(FLUSH_SECONDS)
+    return is_up
 
 
 def announced_url() -> str | None:

@@ -13,7 +13,6 @@ from prefect.settings import PREFECT_CLIENT_MAX_RETRIES, temporary_settings
 
 from spinsweep.errors import SpinsweepError
 from spinsweep.flows.service import connection
-from spinsweep.flows.service.prefect_internals import drop_events, send_queued
 from spinsweep.flows.service.server import Server
 from spinsweep.flows.study import run_study
 from spinsweep.running.options import Observer, Options
@@ -49,10 +48,7 @@ def launch(study: Study, options: Options, observer: Observer, dask: str | None 
             observer.warn(f"The archive is complete, but Prefect's server at {url} did not record it: {error}")
             return caller.archive
         finally:
-            if problem := connection.problem_with(url):
-                drop_events()
-            send_queued(RECORD_SECONDS)
-            if _temporary and url == _temporary.url and caller.flow_run and not problem:
+            if connection.flush(url) and _temporary and url == _temporary.url and caller.flow_run:
                 _wait_for_tasks(caller.flow_run, len(caller.tasks))
 
 

@@ -2,8 +2,8 @@
 
 import logging
 import queue
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any
 
 from prefect.events.worker import EventsWorker
 from prefect.logging.handlers import APILogWorker
@@ -17,11 +17,6 @@ class OwnWorkerType:
         return "spinsweep"
 
 
-def fix_command(configuration: Any, command: str) -> None:
-    """Without the flag, a process worker drops the command and starts its own."""
-    configuration.command, configuration._command_configured = command, True
-
-
 def console_handlers() -> list[logging.Handler]:
     """Those by which Prefect's log can reach the terminal."""
     return [handler for name in ("", "prefect", "prefect._internal") for handler in logging.getLogger(name).handlers]
@@ -29,8 +24,10 @@ def console_handlers() -> list[logging.Handler]:
 
 def send_queued(seconds: float) -> None:
     """Waits until the events and the log have gone to the server."""
-    EventsWorker.drain_all(timeout=seconds)
-    APILogWorker.drain_all(timeout=seconds)
+    # In a thread: where an event loop is running, as in a notebook, `drain_all` returns a coroutine and does not wait.
+    with ThreadPoolExecutor(1) as thread:
+        for drain in (EventsWorker.drain_all, APILogWorker.drain_all):
+            thread.submit(drain, timeout=seconds).result()
 
 
 def drop_events() -> None:

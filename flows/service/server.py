@@ -3,15 +3,17 @@
 import ipaddress
 import os
 import subprocess
+import sys
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import IO
 
 from filelock import FileLock
 from prefect.settings import get_current_settings
 
 from spinsweep.errors import InputError, SpinsweepError
-from spinsweep.flows.service import child
 from spinsweep.flows.service.connection import problem_with
+from spinsweep.tasks import lifeline
 from spinsweep.tasks.isolation import PREFECT_DEFAULTS
 
 LOOPBACK = "127.0.0.1"
@@ -51,37 +53,44 @@ class Server:
                     "Set PREFECT_HOME to one that can, or run with --direct."
                 ) from None
             self.process = subprocess.Popen(
-                child.command("server", host, port, "temporary" if temporary else "full"),
+                lifeline.command(
+                    Path(__file__).with_name("server_main.py"), host, port, "temporary" if temporary else "full"
+                ),
                 env=_environment(home, temporary),
-                stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=log,
-                text=True,
-                start_new_session=True,  # it must outlive a Ctrl-C, to record how the runs ended
+                encoding="utf-8",
+                **lifeline.CHILD_OPTIONS,  # it must outlive a Ctrl-C, to record how the runs ended
             )
+            if sys.platform != "win32" and self.process.stdin:  # a forked copy of this process must not keep it up
+                os.register_at_fork(after_in_child=self.process.stdin.close)
+            assert self.process.stdout
             try:
-                self.url = self._wait_until_ready(host, port)
+                self.url = self._wait_until_ready(host, port, starting.enter_context(self.process.stdout))
             except BaseException:
                 self.stop()
                 raise
 
-    def _wait_until_ready(self, host: str, port: int) -> str:
-        assert self.process.stdout
-        with self.process.stdout as pipe:
-            answer = pipe.readline().strip()
+    def _wait_until_ready(self, host: str, port: int, said: IO[str]) -> str:
+        answer = said.readline().strip()
         if not answer.isdigit():
             raise InputError(f"Cannot listen on {host}, port {port}: {answer}. Choose another --port or --host.")
         host = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(host, host)
         url = f"http://{f'[{host}]' if ':' in host else host}:{answer}/api"
         if problem := problem_with(url, get_current_settings().server.ephemeral.startup_timeout_seconds):
+            self.stop()
+            settings = get_current_settings().server.database.model_fields_set
+            is_own_database = "connection_url" in settings or "driver" in settings
             raise SpinsweepError(
-                f"Prefect's server did not start ({problem}); its log is {self.log}. "
-                "Try another PREFECT_HOME, or run with --direct."
+                f"Prefect's server did not start: {said.read().strip().rstrip('.') or problem}. Its log is {self.log}. "
+                + ("Check PREFECT_SERVER_DATABASE_CONNECTION_URL" if is_own_database else "Try another PREFECT_HOME")
+                + ", or run with --direct."
             )
         return url
 
     def stop(self) -> None:
-        self.process.terminate()
+        assert self.process.stdin
+        self.process.stdin.close()
         with suppress(subprocess.TimeoutExpired):
             self.process.wait(STOP_SECONDS)
         self.process.kill()

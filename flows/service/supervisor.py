@@ -3,32 +3,34 @@
 import time
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import Any
 from uuid import UUID
 
+import httpx
 from prefect.client.orchestration import PrefectClient
 from prefect.client.schemas.filters import FlowRunFilter, WorkPoolFilter
 from prefect.client.schemas.objects import FlowRun, State, StateType
 from prefect.client.schemas.sorting import FlowRunSort
 from prefect.states import Cancelled, Crashed, Scheduled
 
+from spinsweep.flows.service.attempts import CANCELLED
+
 POOL = "spinsweep"
 MAX_RESUMES = 3
 HEARTBEAT_SECONDS = 10
 LOST_SECONDS = 60
-SETTLE_SECONDS = 6
 HEARTBEAT = "spinsweep.pulse"  # a label of the run, which workers of every release must agree on
-STOPPING = "stopping"  # in place of a heartbeat
 RESUMING = "Resuming"
 
 
 def after_crash(history: Sequence[State[Any]]) -> State[Any]:
-    """The state that follows a crash. Prefect also records as one a cancellation that the run was slow to hear."""
+    """The state that follows a crash. A run that was being cancelled is not resumed."""
     latest_first = sorted(history, key=lambda state: state.timestamp, reverse=True)
     if any(state.is_cancelling() for state in takewhile(lambda state: not state.is_scheduled(), latest_first)):
-        return Cancelled(message="It was cancelled.")
-    resumes = sum(state.name == RESUMING for state in history)
+        return Cancelled(message=CANCELLED)
+    # Prefect gives the same name to the state that follows a pause.
+    resumes = sum(state.name == RESUMING and before.is_crashed() for state, before in pairwise(latest_first))
     if resumes >= MAX_RESUMES:
         return Crashed(name="GaveUp", message=f"It crashed again after {MAX_RESUMES} resumptions; Retry resumes it.")
     return Scheduled(name=RESUMING, message=f"It crashed, and resumes (try {resumes + 1} of {MAX_RESUMES}).")
@@ -40,7 +42,7 @@ class RunSupervisor:
     def __init__(self, client: PrefectClient, say: Callable[[str], None]) -> None:
         self._client, self._say = client, say
         self._heartbeats: dict[UUID, tuple[object, float]] = {}
-        self._crashes: dict[UUID | None, float] = {}
+        self._left_to_others: dict[UUID | None, float] = {}  # a state's id -> when another's claim was first met
         self._last_look = time.monotonic()
 
     async def skip_overtaken(self) -> None:
@@ -58,22 +60,14 @@ class RunSupervisor:
                 return
 
     async def resume_crashed(self) -> None:
-        """Waits a little first: a run and its worker each report the same crash."""
-        runs, now = await self._read(state={"name": {"any_": ["Crashed"]}}), time.monotonic()
-        self._crashes = {run.state_id: self._crashes.get(run.state_id, now) for run in runs}
-        for run in runs:
-            if now - self._crashes[run.state_id] < SETTLE_SECONDS:
-                continue
-            if run.labels.get(HEARTBEAT) == STOPPING:
-                await self.put_back(run.id)
-                continue
+        for run in await self._read(state={"name": {"any_": ["Crashed"]}}):
             state = after_crash(await self._client.read_flow_run_states(run.id))
             if await self._change(run, state):
                 self._say(f"{run.name}: {state.message}")
 
     async def mark_lost(self) -> None:
         """A run whose worker has stopped renewing its heartbeat has lost its host, and would stay Running for ever."""
-        runs = await self._read(state={"type": {"any_": [StateType.PENDING, StateType.RUNNING]}})
+        runs = await self._read(state={"type": {"any_": [StateType.PENDING, StateType.RUNNING, StateType.CANCELLING]}})
         now = time.monotonic()
         if now - self._last_look > LOST_SECONDS / 2:  # the server or this host was away, so silence proves nothing
             self._heartbeats = {}
@@ -83,21 +77,13 @@ class RunSupervisor:
             since = before[run.id][1] if run.id in before and before[run.id][0] == heartbeat else now
             self._heartbeats[run.id] = heartbeat, since
             if now - since >= LOST_SECONDS:
-                await self._change(run, Crashed(message=f"Its worker has been silent for {LOST_SECONDS} s."))
+                lost: State[Any] = Crashed(message=f"Its worker has been silent for {LOST_SECONDS} s.")
+                await self._change(
+                    run, Cancelled(message=CANCELLED) if run.state_type == StateType.CANCELLING else lost
+                )
 
     async def renew_heartbeat(self, run: UUID) -> None:
         await self._client.update_flow_run_labels(run, {HEARTBEAT: datetime.now(UTC).isoformat(timespec="seconds")})
-
-    async def announce_stop(self, run: UUID) -> None:
-        """Prefect records a stopped run as a crash, which other workers must not count as one."""
-        await self._client.update_flow_run_labels(run, {HEARTBEAT: STOPPING})
-
-    async def put_back(self, run_id: UUID) -> None:
-        """The next worker carries on a run that its own stopped."""
-        await self.renew_heartbeat(run_id)
-        run = await self._client.read_flow_run(run_id)
-        if run.state_type in (StateType.PENDING, StateType.RUNNING, StateType.CRASHED):
-            await self._change(run, Scheduled(name="Interrupted", message="Its worker was stopped."))
 
     async def _read(self, **conditions: Any) -> list[FlowRun]:
         return await self._client.read_flow_runs(
@@ -108,7 +94,24 @@ class RunSupervisor:
 
     async def _change(self, run: FlowRun, state: State[Any]) -> bool:
         """Unless another worker, or a user, has changed the run since it was read."""
-        if (await self._client.read_flow_run(run.id)).state_id != run.state_id:
+        if not await self._claim(run) or (await self._client.read_flow_run(run.id)).state_id != run.state_id:
             return False
         await self._client.set_flow_run_state(run.id, state, force=True)
+        return True
+
+    async def _claim(self, run: FlowRun) -> bool:
+        """True for only one of the supervisors that want to change this state.
+
+        Prefect cannot set a state on the condition that it is still the one that was read, but it refuses a second
+        input under one key. The key changes in time, in case the one that holds the claim has died.
+        """
+        now = time.monotonic()
+        turn = int((now - self._left_to_others.get(run.state_id, now)) / LOST_SECONDS)
+        try:
+            await self._client.create_flow_run_input(run.id, f"spinsweep-claim-{run.state_id}-{turn}", "null")
+        except httpx.HTTPStatusError as error:
+            if error.response.status_code not in (httpx.codes.CONFLICT, httpx.codes.NOT_FOUND):
+                raise
+            self._left_to_others.setdefault(run.state_id, now)
+            return False
         return True

@@ -1,37 +1,41 @@
-"""Prefect workers that each lend one device to the pool, one run at a time."""
+"""Prefect workers that each give one device to the pool, one run at a time."""
 
 import os
-import signal
 import socket
+import subprocess
 import time
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
-from types import SimpleNamespace
-from typing import Any, cast
+from typing import Any
 from uuid import UUID
 
 import anyio
 import httpx
-from prefect.client.schemas.objects import FlowRun, StateType
+from anyio.abc import Process
+from prefect.client.schemas.objects import FlowRun
 from prefect.exceptions import ObjectNotFound
-from prefect.states import Cancelled
-from prefect.utilities.processutils import command_to_string
-from prefect.workers.process import ProcessJobConfiguration, ProcessWorker
+from prefect.settings import get_current_settings
+from prefect.workers.process import ProcessJobConfiguration, ProcessWorker, ProcessWorkerResult
 
 from spinsweep.flows.served import RESULTS_VARIABLE
-from spinsweep.flows.service import child
-from spinsweep.flows.service.prefect_internals import OwnWorkerType, fix_command
-from spinsweep.flows.service.supervisor import HEARTBEAT, HEARTBEAT_SECONDS, POOL, STOPPING, RunSupervisor
+from spinsweep.flows.service.attempts import Attempt
+from spinsweep.flows.service.prefect_internals import OwnWorkerType
+from spinsweep.flows.service.supervisor import HEARTBEAT_SECONDS, POOL, RunSupervisor
+from spinsweep.tasks import lifeline
 
 POLL_SECONDS = 2
-CHECKPOINT_SECONDS = 120  # how long a run may take to stop
+LAST_REPORT_SECONDS = 20  # how long a worker that is stopping tries to record how its run ended
 
 Say = Callable[[str], None]
 
 
 class DeviceWorker(OwnWorkerType, ProcessWorker):
-    """The device, the results folder and the command are the worker's own: no run can choose them."""
+    """The device, the results folder and the command are the worker's own: no run can choose them.
+
+    It starts and stops each run's process itself. Prefect's way of stopping one allows no checkpoint on Windows, and
+    elsewhere is recorded as a crash.
+    """
 
     def __init__(self, device: str | None, results: Path, say: Say) -> None:
         where = "any" if device is None else device
@@ -39,44 +43,93 @@ class DeviceWorker(OwnWorkerType, ProcessWorker):
             POOL, name=f"{socket.gethostname()} device {where} pid {os.getpid()}", limit=1, prefetch_seconds=0
         )
         self._device, self._results, self._say = device, results.absolute(), say
-        self.running: dict[UUID, int | None] = {}
+        self.running: set[UUID] = set()
+        self.stopping = anyio.Event()
 
     async def run(self, flow_run: FlowRun, configuration: ProcessJobConfiguration, task_status: Any = None) -> Any:
-        fix_command(configuration, command_to_string(child.command("flow")))
-        configuration.working_dir, configuration.stream_output = Path.cwd(), False
-        configuration.env |= {"SPINSWEEP_DEVICE": self._device, RESULTS_VARIABLE: str(self._results)}
-
-        def started(pid: int) -> None:
-            self.running[flow_run.id] = pid
-            task_status.started(pid)
-
-        self.running[flow_run.id] = None
+        attempt = await Attempt.current(self.client, flow_run.id)
+        self.running.add(flow_run.id)
         try:
-            result = await super().run(flow_run, configuration, cast(Any, SimpleNamespace(started=started)))
-            with suppress(httpx.HTTPError, ObjectNotFound):
-                ended = await self.client.read_flow_run(flow_run.id)
-                if ended.state_type == StateType.CANCELLING:  # it was cancelled before it had started
-                    await self.client.set_flow_run_state(ended.id, Cancelled(), force=True)
-                elif ended.labels.get(HEARTBEAT) == STOPPING and ended.state_type != StateType.COMPLETED:
-                    self._say(f"{ended.name}: Interrupted. The next worker resumes it.")
-                else:
-                    self._say(f"{ended.name}: {ended.state_name}. {(ended.state and ended.state.message) or ''}")
+            async with await self._start(flow_run, configuration) as process:
+                task_status.started(process.pid)
+                async with anyio.create_task_group() as group:
+                    group.start_soon(self._stop_with_worker, process)
+                    group.start_soon(_stop_when_unwanted, process, attempt)
+                    code = await process.wait()
+                    group.cancel_scope.cancel()
+            async with anyio.create_task_group() as group:
+                group.start_soon(self._give_up_with_worker, group.cancel_scope)
+                await self._report(attempt, code)
+                group.cancel_scope.cancel()
         finally:
-            del self.running[flow_run.id]
-        return result
+            self.running.remove(flow_run.id)
+        # For any other code Prefect would report a crash, and perhaps of the run's next attempt.
+        return ProcessWorkerResult(status_code=0, identifier=str(process.pid))
+
+    async def _start(self, flow_run: FlowRun, configuration: ProcessJobConfiguration) -> Process:
+        own = {"SPINSWEEP_DEVICE": self._device, RESULTS_VARIABLE: str(self._results)}
+        variables = configuration.env | get_current_settings().to_environment_variables(exclude_unset=True) | own
+        return await anyio.open_process(
+            lifeline.command(Path(__file__).with_name("run_main.py"), flow_run.id),
+            env={name: value for name, value in variables.items() if value is not None},
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            **lifeline.CHILD_OPTIONS,
+        )
+
+    async def _stop_with_worker(self, process: Process) -> None:
+        await self.stopping.wait()
+        await _stop(process)
+
+    async def _give_up_with_worker(self, scope: anyio.CancelScope) -> None:
+        await self.stopping.wait()
+        scope.deadline = anyio.current_time() + LAST_REPORT_SECONDS
+
+    async def _report(self, attempt: Attempt, code: int) -> None:
+        """Tries for as long as the server is away."""
+        while True:
+            try:
+                run, state, is_new = await attempt.conclude(code, was_interrupted=self.stopping.is_set())
+            except ObjectNotFound:
+                return
+            except httpx.HTTPError:
+                await anyio.sleep(POLL_SECONDS)
+            else:
+                if is_new:
+                    self.get_flow_run_logger(run).info("%s", state.message)
+                self._say(f"{run.name}: {state.name}. {state.message or ''}")
+                return
+
+
+async def _stop_when_unwanted(process: Process, attempt: Attempt) -> None:
+    while True:
+        await anyio.sleep(POLL_SECONDS)
+        with suppress(httpx.HTTPError):
+            if not await attempt.is_wanted():
+                await _stop(process)
+
+
+async def _stop(process: Process) -> None:
+    assert process.stdin
+    await process.stdin.aclose()
+    await anyio.sleep(lifeline.STOP_SECONDS)
+    with suppress(ProcessLookupError):
+        process.kill()
 
 
 async def work(devices: Sequence[str | None], results: Path, say: Say, should_stop: Callable[[], bool]) -> None:
     """Runs one worker for each device until `should_stop`, and then stops their runs at a checkpoint."""
     async with AsyncExitStack() as stack:
         workers = [await stack.enter_async_context(DeviceWorker(device, results, say)) for device in devices]
-        supervisor = RunSupervisor(workers[0].client, say)
         async with anyio.create_task_group() as group:
-            group.start_soon(_poll, workers, supervisor, say)
+            group.start_soon(_poll, workers, RunSupervisor(workers[0].client, say), say)
             while not should_stop():
                 await anyio.sleep(0.1)
             group.cancel_scope.cancel()
-        await _stop_runs(workers, supervisor)
+        for worker in workers:
+            worker.stopping.set()
+        while any(worker.limiter.borrowed_tokens for worker in workers):
+            await anyio.sleep(0.1)
 
 
 async def _poll(workers: Sequence[DeviceWorker], supervisor: RunSupervisor, say: Say) -> None:
@@ -104,21 +157,3 @@ async def _poll(workers: Sequence[DeviceWorker], supervisor: RunSupervisor, say:
                 say(f"Prefect's server does not answer ({error}); trying until it does.")
             is_away = True
         await anyio.sleep(POLL_SECONDS)
-
-
-async def _stop_runs(workers: Sequence[DeviceWorker], supervisor: RunSupervisor) -> None:
-    stopped: set[UUID] = set()
-    deadline = time.monotonic() + CHECKPOINT_SECONDS
-    while any(worker.limiter.borrowed_tokens for worker in workers):
-        is_overdue = time.monotonic() > deadline
-        for run, pid in [item for worker in workers for item in worker.running.items()]:
-            if pid and (is_overdue or run not in stopped):
-                stopped.add(run)
-                with suppress(httpx.HTTPError, ObjectNotFound), anyio.move_on_after(POLL_SECONDS):
-                    await supervisor.announce_stop(run)
-                with suppress(ProcessLookupError):
-                    os.kill(pid, getattr(signal, "SIGKILL", signal.SIGTERM) if is_overdue else signal.SIGTERM)
-        await anyio.sleep(0.1)
-    for run in stopped:
-        with suppress(httpx.HTTPError, ObjectNotFound), anyio.move_on_after(HEARTBEAT_SECONDS):
-            await supervisor.put_back(run)

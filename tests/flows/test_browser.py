@@ -38,7 +38,7 @@ def submit(page, served, name, sweeps):
     return re.search(r"flow-run/([\w-]+)", page.url)[1]
 
 
-def test_a_run_from_the_form_shows_its_artifacts_and_can_be_cancelled_and_retried(host, page):
+def test_a_run_from_the_form_shows_its_artifacts_and_can_be_paused_cancelled_and_retried(host, page):
     served, asked = Served(host, "--device", "numpy"), []
     page.on("request", lambda request: asked.append(request.url))
 
@@ -66,14 +66,19 @@ def test_a_run_from_the_form_shows_its_artifacts_and_can_be_cancelled_and_retrie
 
     run = submit(page, served, "endless", 10**12)
     served.sweeping(run)
-    for action, state in [("Cancel", "Cancelled"), ("Retry", "Running")]:
+    for action, state in [("Pause", "Suspended"), ("Resume", "Running"), ("Cancel", "Cancelled"), ("Retry", "Running")]:
         page.reload()
         page.get_by_role("button", name="Open menu").first.click()
         page.get_by_role("menuitem", name=action).click()
-        page.get_by_role("alertdialog").or_(page.get_by_role("dialog")).get_by_role("button").last.click()
+        buttons = page.get_by_role("alertdialog").or_(page.get_by_role("dialog")).get_by_role("button")
+        buttons.filter(has_not_text="Close").last.click()
         served.reaches(run, state)
+        if action == "Pause":
+            served.logs(run, "its device is free")
+    assert "Crashed" not in served.states(run)
     page.get_by_role("tab", name="Logs").click()
-    expect(page.get_by_text("Resuming from checkpoints")).to_be_visible()
+    expect(page.get_by_text("Resuming from checkpoints").first).to_be_visible()
+    expect(page.get_by_text("Retry resumes it").first).to_be_visible()
 
     assert [url for url in asked if not url.startswith((served.ui, "data:", "blob:"))] == []
     served.stop()

@@ -32,6 +32,7 @@ if __name__ == "__main__":
     logging.getLogger("own").error("still open")
 """
 RUN = "spinsweep.run('small.yaml', 'a.h5', 'numpy'{})"
+IN_EVENT_LOOP = f"async def cell(): {RUN.format('')}\n    import asyncio; asyncio.run(cell())"
 RUN_STUDY = "from spinsweep.flows import run_study; run_study('small.yaml', 'a.h5', 'numpy')"
 
 
@@ -39,7 +40,8 @@ RUN_STUDY = "from spinsweep.flows import run_study; run_study('small.yaml', 'a.h
     ("first", "call"),
     [
         pytest.param("", RUN.format(", direct=True"), id="direct"),
-        pytest.param("", RUN.format(""), id="flow"),
+        pytest.param("", IN_EVENT_LOOP, id="flow in a notebook"),
+        pytest.param("", RUN.format(""), id="flow", marks=pytest.mark.slow),
         pytest.param("logging.basicConfig()", RUN.format(", dask='local'"), id="dask", marks=pytest.mark.slow),
         pytest.param("gc.disable()", RUN_STUDY, id="run_study", marks=pytest.mark.slow),
         pytest.param("import prefect.settings", RUN_STUDY, id="prefect first", marks=pytest.mark.slow),
@@ -51,7 +53,7 @@ def test_environment_logging_and_collector_are_kept_and_telemetry_is_off(host, f
     del host.env["DO_NOT_TRACK"]
     process = host.start_python("program.py", no_proxy="node.invalid").finish()
     assert process.out.splitlines() == ([] if "direct" in call else ["server 1 false"])
-    assert (host.folder / "a.h5").exists()
+    assert (host.folder / "a.h5").exists() and "Warning" not in process.err
     assert (host.folder / "own.log").read_text() == "still open\n"
 
 

@@ -15,7 +15,7 @@ def recorded(host, query):
 
 
 def servers(host):
-    return [process for process in host.processes() if "server" in process.cmdline()]
+    return [process for process in host.processes() if "server_main" in " ".join(process.cmdline())]
 
 
 def test_the_temporary_server_is_quiet_records_every_task_and_changes_no_spin(host):

@@ -1,7 +1,6 @@
 """The contract with Prefect's private parts. A failure here after an upgrade names what has to follow it."""
 
 import ast
-import inspect
 import logging
 import socket
 import threading
@@ -14,7 +13,7 @@ from prefect.events.clients import AssertingEventsClient
 from prefect.events.worker import EventsWorker
 from prefect.settings import PREFECT_API_URL, temporary_settings
 from prefect.workers.base import BaseWorker
-from prefect.workers.process import ProcessJobConfiguration, ProcessWorker
+from prefect.workers.process import ProcessWorker
 
 from spinsweep.flows.service import prefect_internals
 from spinsweep.flows.service.workers import DeviceWorker
@@ -64,11 +63,6 @@ def test_dropped_events_are_not_sent():
     assert len(SlowClient.last.events) == 1
 
 
-def test_a_process_worker_reads_the_flag_that_keeps_our_command():
-    assert "_command_configured" in ProcessJobConfiguration.__private_attributes__
-    assert "if configuration._command_configured:" in inspect.getsource(ProcessWorker.run)
-
-
 def test_our_worker_does_not_replace_the_process_worker():
     assert BaseWorker.get_worker_class_from_type("process") is ProcessWorker
     assert BaseWorker.get_worker_class_from_type("spinsweep") is DeviceWorker
@@ -82,7 +76,7 @@ def test_every_handler_by_which_prefect_reaches_the_terminal_is_known():
 
 def private_names(file):
     for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.Attribute) and ast.unparse(node.value) not in ("self", "logging"):
+        if isinstance(node, ast.Attribute) and ast.unparse(node.value) not in ("self", "os"):
             names = [node.attr]
         elif isinstance(node, ast.ImportFrom):
             names = [*node.module.split("."), *(alias.name for alias in node.names)]

@@ -1,13 +1,18 @@
 """One server for the whole module; the last test stops it."""
 
 import os
+import re
 import signal
+import sqlite3
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import httpx
+import psutil
 import pytest
-from processes import Host, eventually
+from processes import PATIENCE, Host, eventually
 from serving import ENDLESS_FORM, QUICK, QUICK_FORM, Served, steps_of
 
 import spinsweep
@@ -109,23 +114,76 @@ def test_late_runs_do_not_pile_up(served):
     for run in (by_hand, late[2]):
         assert served.run(run)["state_type"] == "SCHEDULED"
         served.set_state(run, "CANCELLED", "Cancelled")
-    served.set_state(blocker, "CANCELLING", "Cancelling")
-    served.reaches(blocker, "Cancelled")
+    served.cancel(blocker)
 
 
-@pytest.mark.slow
-def test_cancel_writes_a_checkpoint_and_retry_resumes(served):
+def test_submit_waits_while_another_is_writing_to_the_database(served):
+    route = f"/deployments/{served.deployment('new-study/form')['id']}/create_flow_run"
+    with closing(sqlite3.connect(served.host.folder / "prefect" / "prefect.db", PATIENCE)) as database:
+        database.execute("BEGIN IMMEDIATE")
+        with ThreadPoolExecutor() as threads:
+            submitted = threads.submit(served.ask, route, {"state": {"type": "CANCELLED"}})
+            wait([submitted], 3)
+            database.commit()
+            assert submitted.result()["state_name"] == "Cancelled"
+
+
+def test_cancel_writes_a_checkpoint_and_is_no_crash(served):
     run = served.start_form(**ENDLESS_FORM, name="cancelled")
     served.sweeping(run)
     assert not checkpoints(served, "cancelled")
-    served.set_state(run, "CANCELLING", "Cancelling")
-    eventually(lambda: checkpoints(served, "cancelled"), "a checkpoint", seconds=15)
-    served.reaches(run, "Cancelled")
+    assert "Retry resumes it" in served.cancel(run)["message"]
+    assert checkpoints(served, "cancelled")
+    assert served.states(run)[-3:] == ["Running", "Cancelling", "Cancelled"]
+    served.logs(run, "Retry resumes it")
+    assert not re.search("Crash|Traceback|state Running", served.log(run))
+    ends = ["Cancelled", "Completed"]
+    eventually(lambda: sorted(task["state_name"] for task in served.of_run("task_runs", run)) == ends, "the tasks")
 
-    served.set_state(run, "SCHEDULED", "AwaitingRetry")
-    eventually(lambda: "Resuming from checkpoints" in served.log(run), "the resumption")
-    served.set_state(run, "CANCELLING", "Cancelling")
-    served.reaches(run, "Cancelled")
+
+@pytest.mark.slow
+def test_retry_resumes_a_cancelled_run_and_one_that_is_just_starting_can_be_cancelled(served):
+    run = served.start_form(**ENDLESS_FORM, name="retried")
+    served.reaches(run, "Submitting")
+    served.cancel(run)
+    for times in (1, 2):
+        served.set_state(run, "SCHEDULED", "AwaitingRetry")
+        served.sweeping(run, times)
+        served.cancel(run)
+    served.logs(run, "Resuming from checkpoints")
+    assert "Crashed" not in served.states(run)
+
+
+@pytest.mark.slow
+def test_pause_writes_a_checkpoint_and_frees_the_device_and_resume_carries_on(served):
+    run = served.start_form(**ENDLESS_FORM, name="paused")
+    process = served.sweeping(run)
+    served.set_state(run, "PAUSED", "Suspended", pause_reschedule=True)
+    eventually(lambda: not psutil.pid_exists(process), "its process to end", seconds=60)
+    assert checkpoints(served, "paused")
+    served.reaches(served.start_form(**QUICK_FORM, name="meanwhile"), "Completed")
+    assert served.states(run)[-2:] == ["Running", "Suspended"]
+    served.ask(f"/flow_runs/{run}/resume", {})
+    served.logs(run, "Resuming from checkpoints")
+    served.cancel(run)
+    assert "Crashed" not in served.states(run) and "Traceback" not in served.log(run)
+
+
+@pytest.mark.slow
+def test_retry_of_a_scheduled_run_that_a_later_one_has_finished_says_that_it_is_done(served):
+    text = QUICK.replace("200", "20000") + "schedule: {interval: 1d}\n"
+    file = str(served.host.write("series.yaml", text))
+    first = served.start("served-study/plain", file=file)
+    served.sweeping(first)
+    served.cancel(first)
+    later = served.start("served-study/plain", file=file)
+    served.reaches(later, "Completed")
+    served.logs(later, "Resuming from checkpoints")
+    (archive,) = served.host.results.glob("series-*")
+    for run in (first, later):
+        served.set_state(run, "SCHEDULED", "AwaitingRetry")
+        assert f"It is done: its archive, {archive}," in served.reaches(run, "Completed")["message"]
+    assert list(served.host.results.glob("series-*")) == [archive]
 
 
 @pytest.mark.slow
@@ -160,8 +218,7 @@ def test_a_worker_takes_what_the_busy_one_cannot(served, tmp_path):
         assert len(list(other.results.glob("elsewhere-*.h5"))) == 1
         worker.terminate()
         worker.finish()
-    served.set_state(blocker, "CANCELLING", "Cancelling")
-    served.reaches(blocker, "Cancelled")
+    served.cancel(blocker)
 
 
 @pytest.mark.slow
@@ -192,6 +249,8 @@ def test_ctrl_c_checkpoints_and_leaves_no_process(served):
     if not (running := served.runs(flow_runs={"state": {"type": {"any_": ["RUNNING"]}}})):
         running = [{"id": served.start_form(**ENDLESS_FORM, name="aside")}]
     served.sweeping(running[0]["id"])
-    served.stop()
+    served.process.press_ctrl_c()
+    served.process.wait_for("Interrupted").wait(45)  # Prefect would try a server that has gone for a minute
+    served.process.finish()
     assert not served.host.processes()
     assert checkpoints(served, "aside")

@@ -23,6 +23,7 @@ def history(names):
         ("Crashed Resuming Pending " * (MAX_RESUMES - 1), "Resuming"),
         ("Crashed Resuming Pending " * MAX_RESUMES, "GaveUp"),
         ("Crashed Interrupted Running " * 10, "Resuming"),
+        ("Paused Resuming Running " * 10, "Resuming"),
         ("Cancelling", "Cancelled"),
         ("Cancelling Crashed Cancelled", "Cancelled"),
         ("Cancelling Cancelled AwaitingRetry Running", "Resuming"),
