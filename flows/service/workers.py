@@ -154,6 +154,7 @@ async def _poll(workers: Sequence[DeviceWorker], supervisor: RunSupervisor, say:
             pass  # a user deleted the run just then
         except httpx.HTTPError as error:
             if not is_away:
-                say(f"Prefect's server does not answer ({error}); trying until it does.")
+                reason = f"status {error.response.status_code}" if isinstance(error, httpx.HTTPStatusError) else error
+                say(f"Prefect's server does not answer ({reason}); trying until it does.")
             is_away = True
         await anyio.sleep(POLL_SECONDS)
