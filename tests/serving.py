@@ -77,14 +77,16 @@ class Served:
     def logs(self, run, text):
         eventually(lambda: text in self.log(run), f"{text!r} in the log", every=0.5)
 
-    def sweeping(self, run, times=1):
-        """The process id of the run, once its progress has moved in this attempt."""
-
+    def has_progress(self, run, times=1):
         def has_moved():
             bars = [each for each in self.of_run("artifacts", run) if each["type"] == "progress"]
             return sum(bar["description"] != "Starting" for bar in bars) >= times
 
         eventually(has_moved, "live progress", every=0.5)
+
+    def sweeping(self, run, times=1):
+        """The process id of the run, once its progress has moved in this attempt."""
+        self.has_progress(run, times)
         return int(self.run(run)["infrastructure_pid"])
 
     def stop(self):

@@ -8,10 +8,13 @@ from pathlib import Path
 
 import anyio
 import pytest
+from prefect.context import FlowRunContext
 from prefect.events import Event
 from prefect.events.clients import AssertingEventsClient
 from prefect.events.worker import EventsWorker
+from prefect.exceptions import Pause
 from prefect.settings import PREFECT_API_URL, temporary_settings
+from prefect.states import Suspended
 from prefect.workers.base import BaseWorker
 from prefect.workers.process import ProcessWorker
 
@@ -72,6 +75,14 @@ def test_every_handler_by_which_prefect_reaches_the_terminal_is_known():
     loggers = [logging.getLogger(name) for name in list(logging.root.manager.loggerDict) if name.startswith("prefect")]
     streams = {handler for logger in loggers for handler in logger.handlers if hasattr(handler, "stream")}
     assert streams and streams <= set(prefect_internals.console_handlers())
+
+
+def test_a_flows_context_holds_a_request_to_pause_that_raises():
+    request = FlowRunContext.model_fields["flow_run_suspension_request"].default_factory()
+    request.raise_if_requested()
+    request.mark_requested(Suspended())
+    with pytest.raises(Pause):
+        request.raise_if_requested()
 
 
 def private_names(file):

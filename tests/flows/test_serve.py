@@ -8,6 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import httpx
 import psutil
@@ -170,6 +171,23 @@ def test_pause_writes_a_checkpoint_and_frees_the_device_and_resume_carries_on(se
 
 
 @pytest.mark.slow
+def test_a_subflow_checkpoints_on_pause_and_cancel_where_prefect_runs_the_flow(served, tmp_path):
+    with Host(tmp_path) as host:
+        host.write("plain.yaml", QUICK.replace("200", "1e12"))
+        host.write("own.py", OWN_FLOW.replace("print(own())", "if __name__ == '__main__':\n    own.serve('theirs')"))
+        host.start_python("own.py", PREFECT_API_URL=served.url)
+        eventually(lambda: served.ask("/deployments/filter", {"deployments": {"name": {"any_": ["theirs"]}}}), "it")
+        for kind, name in [("PAUSED", "Suspended"), ("CANCELLING", "Cancelling")]:
+            run = served.start("own/theirs")
+            children = partial(served.runs, flow_runs={"parent_flow_run_id": {"any_": [run]}})
+            served.has_progress(eventually(children, "the subflow")[0]["id"])
+            served.set_state(run, kind, name, pause_reschedule=True)
+            eventually(lambda: not (tmp_path / "own.h5.work" / "lock").exists(), "the run to stop", seconds=45)
+            (checkpoint,) = tmp_path.glob("own.h5.work/*/checkpoint*")
+            checkpoint.unlink()
+
+
+@pytest.mark.slow
 def test_retry_of_a_scheduled_run_that_a_later_one_has_finished_says_that_it_is_done(served):
     text = QUICK.replace("200", "20000") + "schedule: {interval: 1d}\n"
     file = str(served.host.write("series.yaml", text))
@@ -246,7 +264,7 @@ def test_an_interval_schedule_fires_twice_and_reads_the_file_afresh(served, tmp_
 
 
 def test_ctrl_c_checkpoints_and_leaves_no_process(served):
-    if not (running := served.runs(flow_runs={"state": {"type": {"any_": ["RUNNING"]}}})):
+    if not (running := served.runs(flow_runs={"state": {"type": {"any_": ["RUNNING"]}}, "name": {"any_": ["aside"]}})):
         running = [{"id": served.start_form(**ENDLESS_FORM, name="aside")}]
     served.sweeping(running[0]["id"])
     served.process.press_ctrl_c()
