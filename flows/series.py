@@ -144,4 +144,4 @@ def _sweeps_by_shape(study: Study) -> dict[tuple[int, ...], int]:
 
 
 def _changed(study: Study, values: dict[str, Any]) -> Study:
-    return Study.from_resolved(values, study.load_graph())
+    return Study.from_resolved(values, study.load_graph(), study.material)

@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spinsweep.errors import InputError
-from spinsweep.model.geometry.cell import cell_kinds, custom_cell, load_cell
+from spinsweep.model.geometry.cell import cell_kinds, load_cell
+from spinsweep.model.geometry.custom_cell import custom_cell
 from spinsweep.model.geometry.graph import Graph
 from spinsweep.model.geometry.lattice import Lattice
 

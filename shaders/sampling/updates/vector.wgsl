@@ -23,8 +23,12 @@ fn update(chain: u32, quad: u32, step: u32, key: vec2u) {
     let own{{ plane }} = bitcast<vec4f>(load_quad(chain * PLANES + {{ plane }}u, quad));
     let sums{{ plane }} = vec4f(0.0){% for k in range(2 * torus | length) %} + bitcast<vec4f>(neighbour(chain * PLANES + {{ plane }}u, quad, {{ k }}u)){% endfor %};
 #endfor
+#if direction
+    let applied = boltzmann.field * FIELD_DIRECTION;
+#else
     var applied = Spin();
     applied[FIELD_AXIS] = boltzmann.field;
+#endif
 #for k in range(4)
     let spin{{ k }} = renewed(
         Spin({% for plane in range(planes) %}own{{ plane }}[{{ k }}], {% endfor %}),
@@ -45,12 +49,23 @@ fn load_spin(chain: u32, slot: u32) -> Spin {
 }
 
 fn update(chain: u32, slot: u32, step: u32, key: vec2u) {
+#if direction
+    var field = site_field(slot, chain) * FIELD_DIRECTION;
+#else
     var field = Spin();
     field[FIELD_AXIS] = site_field(slot, chain);
+#endif
     let end = end_link(slot);
     for (var k = first_link(slot); k < end; k++) {
+#if "exchange" in table_starts
+        field += link_field(k, chain, load_spin(chain, linked_slot(slot, k)));
+#else
         field += link_coupling(k, chain) * load_spin(chain, linked_slot(slot, k));
+#endif
     }
+#if "anisotropy_rows" in table_starts
+    visit(slot);
+#endif
     let spin = renewed(load_spin(chain, slot), field, chain, slot_random(chain, slot, step, key));
 #for plane in range(planes)
     store_slot(chain * PLANES + {{ plane }}u, slot, bitcast<u32>(spin[{{ plane }}]));

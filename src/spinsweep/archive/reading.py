@@ -82,13 +82,15 @@ class Archive:
 
     @cached_property
     def study(self) -> "Study":
-        """The study that was run, with its graph from the archive."""
+        """The study that was run, with its graph or material from the archive."""
         from spinsweep.model.geometry.graph import Graph
+        from spinsweep.model.material import Material
         from spinsweep.study import Study
 
         with self._group("/") as file:
+            material = Material.from_arrays(get_arrays(file["material"])) if "material" in file else None
             graph = Graph.from_arrays(get_arrays(file["graph"])) if "graph" in file else None
-        return Study.from_resolved(self.resolved, graph)
+        return Study.from_resolved(self.resolved, graph, material)
 
     def verify(self) -> None:
         """Raises an ArchiveError unless every value and attribute is as it was written."""

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from spinsweep.archive.spatial import cartesian_names
 from spinsweep.errors import InputError
+from spinsweep.model.cell_hamiltonian import bond_tensors, has_tensors
 from spinsweep.model.geometry.lattice import Lattice
 from spinsweep.sampling.measurement.pooling import final_spins, lowest_energies, lowest_spins
 from spinsweep.sampling.numerics.disorder import draw_sample
@@ -46,16 +47,28 @@ def states(
 
 
 def couplings(point: Point, sample: int) -> xarray.Dataset:
-    """H = offset - Σ coupling s[first] s[second] - Σ field s, or the model's own product for other spins."""
-    drawn = draw_sample(point, _picked("sample", sample, _sample_count(point))[0])
-    bonds = point.model.geometry.bonds
-    values = {"coupling": ("bond", drawn.couplings), "field": ("site", drawn.fields)}
+    """H = offset - Σ coupling s[first] s[second] - Σ field s, or the model's own product for other spins.
+
+    With tensor bonds, `tensor` is the whole matrix between the two spins, and `coupling` a third of its trace.
+    """
+    model, drawn = point.model, draw_sample(point, _picked("sample", sample, _sample_count(point))[0])
+    bonds, scale = model.geometry.bonds, model.energy_scale
+    units = {"units": model.units.energy} if model.units else {}
+    values: dict[str, Any] = {
+        "coupling": ("bond", drawn.couplings / scale, units),
+        "field": ("site", drawn.fields / scale, units),
+    }
+    if isinstance(model.geometry, Lattice) and has_tensors(model):
+        tensors = np.repeat(bond_tensors(model) / scale, model.geometry.copies, axis=0)
+        tensors *= (drawn.occupied[bonds.first] & drawn.occupied[bonds.second])[:, None, None]
+        values["tensor"] = (("bond", "row", "column"), tensors, units)
+        values["coupling"] = ("bond", np.trace(tensors, axis1=1, axis2=2) / 3, units)
     coordinates = {
         "first": ("bond", bonds.first),
         "second": ("bond", bonds.second),
         "occupied": ("site", drawn.occupied),
     }
-    return xarray.Dataset(values, coordinates | _site_coordinates(point), {"offset": point.model.offset})
+    return xarray.Dataset(values, coordinates | _site_coordinates(point), {"offset": model.offset / scale})
 
 
 def _final(jobs: Sequence[Job], records: Records, samples: range, replicas: range) -> NDArray[Any]:
@@ -97,5 +110,5 @@ def _site_coordinates(point: Point) -> dict[str, Any]:
     geometry = point.model.geometry
     if not isinstance(geometry, Lattice):
         return {"node": ("site", geometry.labels)}
-    names = cartesian_names(geometry.dimension)
-    return {name: ("site", geometry.positions[:, axis]) for axis, name in enumerate(names)}
+    positions = geometry.positions_in_space
+    return {name: ("site", positions[:, axis]) for axis, name in enumerate(cartesian_names(positions.shape[1]))}

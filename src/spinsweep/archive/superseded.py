@@ -23,6 +23,8 @@ def claim(workspace: Workspace, study: Study) -> str | None:
     values = _dotted(study.resolved())
     if graph := study.load_graph():
         values["the graph's content"] = graph.labelled_identity[:8]
+    if study.material:
+        values["the material's content"] = study.material.identity[:8]
     with replacing(workspace.folder / STUDY_FILE) as stream:
         stream.write(json.dumps(values).encode())
     (workspace.folder / MARK).unlink(missing_ok=True)

@@ -20,6 +20,7 @@ from spinsweep.archive.workspace import Workspace
 from spinsweep.model.geometry.graph import ARRAY_AXES, Graph
 from spinsweep.model.geometry.lattice import Lattice
 from spinsweep.model.hamiltonian import colours_to_store
+from spinsweep.model.material import ARRAY_AXES as MATERIAL_AXES
 from spinsweep.study.plan import Plan
 from spinsweep.study.points import Point
 
@@ -47,6 +48,9 @@ def write_archive(plan: Plan, workspace: Workspace, critical: Sequence[dict[str,
         if isinstance(graph := plan.points[0].model.geometry, Graph):
             variables = {name: (ARRAY_AXES[name], array) for name, array in graph.to_arrays().items()}
             put_variables(file.create_group("graph"), variables)
+        if study.material:
+            arrays = study.material.to_arrays()
+            put_variables(file.create_group("material"), {name: (MATERIAL_AXES[name], arrays[name]) for name in arrays})
         version = max(stretch["sampler_version"] for stretch in history)
         file.attrs.update(name=study.name, study_identity=study.identity, sampler_version=version)
         if study.round_of:

@@ -7,7 +7,7 @@ from spinsweep.model.geometry.lattice import Lattice
 from spinsweep.model.hamiltonian import Geometry, Model, colours_to_store
 from spinsweep.model.kinds import SPIN_KINDS
 from spinsweep.model.kinds.base import SpinKind
-from spinsweep.model.terms import TERMS, further_terms, terms_of
+from spinsweep.model.terms import TERMS, all_terms, further_terms, terms_of
 from spinsweep.model.terms.base import Sample, Term
 
 __all__ = [
@@ -22,6 +22,7 @@ __all__ = [
     "Sample",
     "SpinKind",
     "Term",
+    "all_terms",
     "colours_to_store",
     "further_terms",
     "keep_colours",

@@ -101,6 +101,10 @@ class Chains:
         """Without the uniform field, which is a condition."""
         return draw_samples(replace(self.model, field=0.0), self.disorder, self.seed, samples)
 
+    def site_fields(self, field: float) -> Floats:
+        """(sample, site), with the applied field."""
+        return self.sample.fields + self.model.on_sites(field)
+
     def sweep_terms(self, conditions: Conditions) -> list[tuple[Term, Floats]]:
         """With their (sample, item) strengths. An empty site's spin is swept too, though nothing reads it."""
         terms, everywhere = terms_of(replace(self.model, field=conditions.field)), np.ones((1, self.model.sites))

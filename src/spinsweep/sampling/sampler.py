@@ -151,19 +151,22 @@ class Sampler:
         values, count = _checked_betas(betas), self._chains.temperatures
         if np.ndim(betas) and len(values) != count:
             raise InputError(f"betas: {len(values)} values; this sampler has {count}")
-        self._conditions = replace(self._chains.conditions(np.broadcast_to(values, count)), field=self.field)
+        conditions = self._chains.conditions(np.broadcast_to(values, count))
+        self._conditions = replace(conditions, field=self._conditions.field)
         self._sweeper.configure(self._conditions)
 
     @property
     def field(self) -> float:
-        """The uniform h, which adds to any fields that the sites have of their own."""
-        return self._conditions.field
+        """The uniform h, in the study's unit. It adds to any fields that the sites have of their own."""
+        return self._conditions.field / (self._chains.model.unit_field or 1)
 
     @field.setter
     def field(self, field: float) -> None:
         if not isinstance(field, int | float | np.integer | np.floating) or not math.isfinite(field):
             raise InputError(f"field: {field!r}; give one finite number")
-        conditions = replace(self._conditions, field=float(field))
+        if field and not self._chains.model.unit_field:
+            raise InputError(f"field: {field} T needs a moment; set model.moment, or units.field to an energy")
+        conditions = replace(self._conditions, field=float(field) * self._chains.model.unit_field)
         if bool(field) not in self._verified:
             try:
                 with noting_shaders(self._shaders) as shaders:
@@ -173,19 +176,22 @@ class Sampler:
             self._verified.add(bool(field))
         self._sweeper.configure(conditions)
         self._conditions = conditions
-        self._spec = MeasurementSpec(self._chains, None, replace(self._chains.model, field=float(field)))
+        self._spec = MeasurementSpec(self._chains, None, replace(self._chains.model, field=conditions.field))
 
     def energies(self) -> Floats:
-        """The total H, as (beta, replica)."""
-        spec = self._spec
+        """The total H, as (beta, replica), in the study's unit."""
+        return self._energies() / self._chains.model.energy_scale
+
+    def _energies(self) -> Floats:
+        spec, field = self._spec, self._conditions.field
         # A measurer is made for one field, so the device serves the model's own, or lattices too large for the host.
-        at_own_field = self.field == self._chains.model.field
+        at_own_field = field == self._chains.model.field
         if (at_own_field and spec.is_exact) or (spec.lattice and spec.model.sites > MOST_RECOMPUTED_SITES):
-            if not self._measurer or self._measurer[0] != self.field:
+            if not self._measurer or self._measurer[0] != field:
                 with noting_shaders(set()) as shaders:
                     measurer = self._engine.measurer(spec)
-                    verify(self._engine, shaders, field=self.field, measurer=measurer)
-                self._measurer = self.field, measurer
+                    verify(self._engine, shaders, field=field, measurer=measurer)
+                self._measurer = field, measurer
             self._measurer[1].read_energies()
             return self._by_beta(self._measurer[1].energies() * spec.energy_unit + spec.model.offset)
         chains = np.arange(self._chains.count)

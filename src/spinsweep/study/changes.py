@@ -35,6 +35,8 @@ def _changes(before: dict[str, Any], after: dict[str, Any]) -> list[str]:
             continue
         if key == "graph":
             changes.append("the graph's content or sign has changed")
+        elif key == "lattice.file":
+            changes.append("what is read from lattice.file has changed")
         else:
             changes.append(f"{key} was {_described(old)} and is now {_described(new)}")
     return changes

@@ -1,27 +1,39 @@
 """The sections that say where the spins are: a lattice at some sizes, or a graph in a file."""
 
 import math
+import os
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import Field, PrivateAttr, ValidationInfo, field_validator, model_validator
 
 from spinsweep.model.geometry.cell import (
-    MAX_BASIS,
-    MAX_CELL_BONDS,
     MAX_DIMENSION,
-    MAX_REACH,
     Cell,
-    custom_cell,
     load_cell,
 )
-from spinsweep.study.faults import Fault, shown, under
+from spinsweep.model.geometry.custom_cell import material_cell
+from spinsweep.model.material import Material
+from spinsweep.model.units import JOULES
+from spinsweep.study.cell import CellBond, UnitCell
+from spinsweep.study.faults import Fault, under
 from spinsweep.study.grids import GridForms, read_betas, read_temperatures
 from spinsweep.study.limits import MAX_SITES, MAX_SIZES
 from spinsweep.study.section import Section, choice, count, reads
 from spinsweep.study.sections import Samples, SamplingSection
-from spinsweep.study.values import is_list, read_choice, read_count, read_list, read_real, read_text, refuse_repeats
+from spinsweep.study.values import (
+    is_list,
+    read_choice,
+    read_count,
+    read_list,
+    read_positive,
+    read_text,
+    refuse_repeats,
+)
+
+__all__ = ["CellBond", "GraphSection", "LatticeSection", "Size", "UnitCell"]
 
 LatticeKind = Literal[
     "chain", "square", "triangular", "honeycomb", "kagome", "cubic", "bcc", "fcc", "diamond", "pyrochlore",
@@ -31,6 +43,8 @@ Boundary = Literal["periodic", "open"]
 GraphFormat = Literal[
     "auto", "rudy", "edgelist", "dimacs", "matrix_market", "qbsolv", "biqmac_qubo", "dimod_coo", "dimod_json"
 ]
+MaterialFormat = Literal["auto", "tb2j", "vampire", "uppasd"]
+MaterialTerm = Literal["isotropic", "anisotropic", "dmi", "single_ion"]
 Sign = Literal["minus", "plus"]
 Repeats = Literal["add", "once"]
 Temperatures = Annotated[
@@ -76,56 +90,14 @@ def _read_size(value: Any) -> Size:
     return Size.model_validate(value) if isinstance(value, Mapping | Size) else Size(size=_read_shape(value))
 
 
-def _read_rows(value: Any) -> tuple[tuple[float, ...], ...]:
-    return read_list(value, lambda row: read_list(row, read_real, MAX_DIMENSION), MAX_BASIS)
-
-
-def _read_offset(value: Any) -> tuple[int, ...]:
-    return read_list(value, lambda cells: read_count(cells, -MAX_REACH, MAX_REACH), MAX_DIMENSION)
-
-
-class CellBond(Section):
-    """A bond from a basis site to one in the cell `offset` away. Also written [from, to, offset, coupling]."""
-
-    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
-
-    first: Annotated[int, count(0, MAX_BASIS - 1)] = Field(alias="from")
-    to: Annotated[int, count(0, MAX_BASIS - 1)]
-    offset: Annotated[tuple[int, ...], reads(_read_offset)]
-    coupling: Annotated[float, reads(read_real)] = Field(default=1.0, description="Multiplies model.coupling.")
-
-    @classmethod
-    def tidied(cls, given: Any) -> dict[str, Any]:
-        if is_list(given) and len(given[:5]) in (3, 4):
-            given = dict(zip(("from", "to", "offset", "coupling"), given, strict=False))
-        elif not isinstance(given, Mapping):
-            raise Fault(f"{shown(given)} is not a bond; write [from, to, [offset]] or [from, to, [offset], coupling]")
-        return super().tidied(given)
-
-    @classmethod
-    def proper_key(cls, word: str, value: object) -> str:
-        return "first" if word == "from" else word
-
-
-def _read_bonds(value: Any) -> tuple[CellBond, ...]:
-    return read_list(value, CellBond.model_validate, MAX_CELL_BONDS)
-
-
-class UnitCell(Section):
-    """The unit cell of a custom lattice."""
-
-    vectors: Annotated[tuple[tuple[float, ...], ...], reads(_read_rows)] = Field(description="One row for each axis.")
-    basis: Annotated[tuple[tuple[float, ...], ...] | None, reads(_read_rows)] = Field(
-        default=None, description="The sites of a cell, in units of the vectors. The default is one site at the origin."
-    )
-    bonds: Annotated[
-        tuple[CellBond, ...] | None, reads(_read_bonds, list[CellBond | list[float | list[int]]] | None)
-    ] = Field(default=None, description="Each bond once. The default joins nearest neighbours.")
-
-
 def _read_boundary(value: Any) -> str | tuple[str, ...]:
     axes = read_list(value, lambda axis: read_choice(axis, ("periodic", "open")), MAX_DIMENSION)
     return axes if is_list(value) or len(axes) > 1 else axes[0]
+
+
+def _read_terms(value: Any) -> tuple[str, ...]:
+    chosen = read_list(value, lambda term: read_choice(term, get_args(MaterialTerm)), 16)
+    return tuple(term for term in get_args(MaterialTerm) if term in chosen)
 
 
 class LatticeSection(Section):
@@ -133,7 +105,10 @@ class LatticeSection(Section):
 
     main_key = "kind"
 
-    kind: Annotated[LatticeKind, choice(LatticeKind)]
+    _material: Material | None = PrivateAttr(None)
+    _cells: dict[str, Cell] = PrivateAttr(default_factory=dict)  # by unit of energy
+
+    kind: Annotated[LatticeKind | None, choice(LatticeKind, optional=True)] = None
     sizes: Annotated[
         tuple[Size, ...], reads(lambda value: read_list(value, _read_size, MAX_SIZES), list[int | list[int] | Size])
     ] = Field(description="In unit cells. Each is L, a shape such as [8, 100], or a size with its own settings.")
@@ -142,6 +117,50 @@ class LatticeSection(Section):
     )
     dimension: Annotated[int, count(1, MAX_DIMENSION)] | None = Field(default=None, description="For hypercubic.")
     cell: UnitCell | None = Field(default=None, description="For custom.")
+    file: Annotated[str | None, reads(read_text)] = Field(
+        default=None, description="Instead of kind: a file of TB2J, Vampire or UppASD, relative to the study file."
+    )
+    format: Annotated[MaterialFormat, choice(MaterialFormat)] = "auto"
+    terms: Annotated[tuple[MaterialTerm, ...] | None, reads(_read_terms)] = Field(
+        default=None, description="Which of the file's terms to take. The default is all that are valid."
+    )
+    cutoff: Annotated[float, reads(read_positive)] | None = Field(
+        default=None, description="Longer bonds of the file are left out. In the file's unit of length."
+    )
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, LatticeSection) and (dict(self), self.material) == (dict(other), other.material)
+
+    def __hash__(self) -> int:
+        return hash(tuple(dict(self).values()))
+
+    @property
+    def material(self) -> Material | None:
+        """The file is read once, so a study does not change while it runs."""
+        return self._material
+
+    @field_validator("file")
+    @classmethod
+    def _located(cls, file: str, info: ValidationInfo) -> str:
+        folder = (info.context or {}).get("folder")
+        return str(folder / os.path.expanduser(file)) if folder else file  # noqa: PTH111 (never raises)
+
+    def _read_file(self, stored: Material | None) -> None:
+        if self.kind and self.file:
+            raise Fault("both kind and file are given; keep one", "file")
+        if not self.kind and not self.file:
+            raise Fault("this key is needed; add it, or a material's lattice.file", "kind")
+        for key in ("format", "terms", "cutoff"):
+            if self.kind and getattr(self, key) not in (None, "auto"):
+                raise Fault(f"a {self.kind} lattice ignores this key; remove it, or give lattice.file", key)
+        if self.file and self.cell:
+            raise Fault("lattice.file has a cell of its own; remove this key", "cell")
+        if self.file and self._material is None:
+            from spinsweep.model.formats.materials import read_material
+
+            with under("file"):
+                path = Path(os.path.expanduser(self.file))  # noqa: PTH111 (never raises)
+                self._material = stored or read_material(path, self.format, self.terms, self.cutoff)
 
     @classmethod
     def proper_key(cls, word: str, value: Any) -> str:
@@ -151,7 +170,8 @@ class LatticeSection(Section):
         return "sizes" if word == "size" else word
 
     @model_validator(mode="after")
-    def _fits_its_cell(self) -> Self:
+    def _fits_its_cell(self, info: ValidationInfo) -> Self:
+        self._read_file((info.context or {}).get("material"))
         if self.kind == "hypercubic" and self.dimension is None:
             raise Fault("hypercubic needs lattice.dimension; add it, as in `dimension: 4`", "kind")
         if self.kind == "custom" and self.cell is None:
@@ -159,7 +179,7 @@ class LatticeSection(Section):
         if self.kind != "custom" and self.cell is not None:
             raise Fault(f"a {self.kind} lattice ignores this key; remove it, or use `kind: custom`", "cell")
         self.unit_cell()
-        axes = f"a {self.kind} lattice has dimension {self.axes}"
+        axes = f"{f'a {self.kind}' if self.kind else 'this'} lattice has dimension {self.axes}"
         if self.dimension not in (None, self.axes):
             raise Fault(f"{self.dimension}, but {axes}; remove it, or use `kind: hypercubic`", "dimension")
         if len(self.periodic) != self.axes:
@@ -174,11 +194,16 @@ class LatticeSection(Section):
             refuse_repeats([size_label(shape) for shape in self.shapes])
         return self
 
-    def unit_cell(self) -> Cell:
-        if self.cell is None:
+    def unit_cell(self, energy: str = "meV") -> Cell:
+        """A file's constants are given in the unit `energy`."""
+        if self.kind and self.cell is None:
             return load_cell(self.kind, self.dimension if self.kind == "hypercubic" else None)
-        bonds = [(bond.first, bond.to, bond.offset, bond.coupling) for bond in self.cell.bonds or ()]
-        return custom_cell(self.cell.vectors, self.cell.basis, bonds or None)
+        if self.cell:
+            return self.cell.built()
+        if energy not in self._cells:
+            assert self._material
+            self._cells[energy] = material_cell(self._material, JOULES["meV"] / JOULES[energy])
+        return self._cells[energy]
 
     def sites(self, shape: tuple[int, ...]) -> int:
         basis = (self.cell.basis or [()]) if self.cell else self.unit_cell().basis

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from spinsweep.model import Disorder, Model
+from spinsweep.model import Disorder, Lattice, Model, all_terms
+from spinsweep.model.terms.exchange import Exchange
 from spinsweep.study.faults import Fault
 from spinsweep.study.grids import spaced
 
@@ -38,19 +39,23 @@ def mean_couplings(model: Model, disorder: Disorder | None) -> np.ndarray:
 
 def _ends(model: Model, sites: int, disorder: Disorder) -> tuple[float, float]:
     means = mean_couplings(model, disorder)
-    couplings = np.hypot(model.couplings, means) if disorder.bonds == "gaussian" else np.abs(model.couplings)
-    fields = np.hypot(model.fields, disorder.random_field)
-    weights = couplings[couplings > 0] if couplings.any() else np.append(fields, abs(model.anisotropy))
+    exchange, _, on_site = all_terms(model)
+    assert isinstance(exchange, Exchange)
+    couplings = np.hypot(model.couplings, means) if disorder.bonds == "gaussian" else exchange.sizes
+    fields, anisotropy = np.hypot(model.fields, disorder.random_field), on_site.strength
+    weights = couplings[couplings > 0] if couplings.any() else np.append(fields, abs(anisotropy))
     if not weights.any():
         return 0.1, 10.0
 
     # Hot is above the mean-field temperatures of a glass, √(Σ J²), and of a magnet, Σ J.
-    glass = math.sqrt((2 * np.sum(couplings**2) + np.sum(fields**2)) / model.sites + model.anisotropy**2)
+    glass = math.sqrt((2 * np.sum(couplings**2) + np.sum(fields**2)) / model.sites + anisotropy**2)
     net = 2 * float(np.sum(means)) / model.sites
     magnet = abs(net) if net > 0 or model.geometry.is_bipartite else 0.0
     hot = max(1.5 * glass, magnet)
 
     # Cold leaves about 0.1 excitations of a weak bond in the whole system: N exp(-gap / T) = 0.1.
+    if isinstance(model.geometry, Lattice) and model.geometry.cell.material:
+        weights = weights[weights >= weights.max() / 10]  # a material's far bonds trail off to nothing
     weak = float(np.quantile(weights[weights > 0], 0.1, method="lower"))
     if disorder.bonds == "gaussian" or disorder.random_field > 0:
         weak /= 4  # a continuous distribution has excitations far below its width

@@ -8,6 +8,21 @@ from spinsweep.study.faults import Fault, under
 from spinsweep.study.ladder import mean_couplings
 from spinsweep.study.values import refuse_repeats
 
+_FRUSTRATED = (
+    "the couplings are frustrated, so the order parameter is the uniform magnetization and no crossings are sought; "
+    "set measure.order to choose one"
+)
+
+
+def resolve_order(
+    asked: Order, model: Model, miniature: Model, disorder: Disorder | None
+) -> tuple[Order, bool, tuple[str, ...]]:
+    """The order; whether there is none, so that no crossings are sought; and warnings."""
+    if asked not in ("auto", "leading"):
+        return checked_order(asked, model), False, ()
+    order, frustrated = auto_order(miniature, disorder)
+    return order, frustrated, (_FRUSTRATED,) * frustrated
+
 
 def auto_order(miniature: Model, disorder: Disorder | None) -> tuple[Order, bool]:
     """The order that satisfies every bond on average, and whether there is none and `uniform` only stands in."""

@@ -8,11 +8,12 @@ from typing import Any
 from spinsweep.errors import InputError
 from spinsweep.study.faults import Fault, Source, line_key, shown
 from spinsweep.study.reading import parse_yaml
+from spinsweep.study.sections import BY_SHELL
 
 # Setting one of a pair takes the place of the other.
 _RIVALS = {"temperatures": "betas", "betas": "temperatures", "cron": "interval", "interval": "cron"}
-_RIVALS |= {"lattice": "graph", "graph": "lattice"}
-_MAIN_KEYS = {"model": "kind", "lattice": "kind", "graph": "file", "disorder": "bonds"}
+_RIVALS |= {"lattice": "graph", "graph": "lattice", "kind": "file", "file": "kind"}
+_MAIN_KEYS = {"model": "kind", "lattice": "kind", "graph": "file", "disorder": "bonds", "units": "energy"}
 
 
 def nested(values: Mapping[Any, Any]) -> dict[Any, Any]:
@@ -33,7 +34,7 @@ def apply_overrides(values: dict[str, Any], overrides: Sequence[str], source: So
         if not equals or not all(words) or len(words) > 16:
             raise InputError(f"--set {shown(override)} is not KEY=VALUE; write it like --set sampling.sweeps=1e5")
         place = Source(f"--set {override[:80]}")
-        is_text = words in (["name"], ["graph", "file"]) and text[:1] not in "\"'"
+        is_text = words in (["name"], ["graph", "file"], ["lattice", "file"]) and text[:1] not in "\"'"
         value = text if is_text else parse_yaml(text, place.file or "", root=tuple(words))[0]
         with place.explained():
             _assign(values, words, value, replacing=True)
@@ -45,6 +46,8 @@ def _assign(tree: dict[Any, Any], words: list[str], value: Any, *, replacing: bo
     """Containers on the way are copied, since an alias may share them."""
     if words[0] == "scan" and len(words) > 2 and not _is_nested_scan(tree, words[1]):
         words = ["scan", ".".join(words[1:3]), *words[3:]]
+    if words[0] == "scan":
+        words = _with_shell_joined(tree, words)
     node: Any = tree
     for depth in range(len(words)):
         path = words[: depth + 1]
@@ -59,6 +62,17 @@ def _assign(tree: dict[Any, Any], words: list[str], value: Any, *, replacing: bo
             node[slot] = value
             if value is None:
                 del node[slot]
+
+
+def _with_shell_joined(tree: dict[Any, Any], words: list[str]) -> list[str]:
+    """`scan.model.coupling.1` is one shell's grid, unless the study scans all of model.coupling: then it is an item."""
+    depth = 1 if len(words) > 1 and "." in words[1] else 2
+    if len(words) < depth + 2 or words[depth].split(".")[-1] not in BY_SHELL or not words[depth + 1].isdecimal():
+        return words
+    node: Any = tree
+    for word in words[: depth + 1]:
+        node = node.get(_spelling(node, word)) if isinstance(node, Mapping) else None
+    return words if node is not None else [*words[:depth], ".".join(words[depth : depth + 2]), *words[depth + 2 :]]
 
 
 def _is_nested_scan(tree: dict[Any, Any], section: str) -> bool:

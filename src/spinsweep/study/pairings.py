@@ -3,18 +3,20 @@
 import math
 from typing import Any
 
-from spinsweep.model import SPIN_KINDS, TERMS
+from spinsweep.model import SPIN_KINDS
+from spinsweep.model.terms import KINDS_THAT_TAKE
 from spinsweep.observables import OBSERVABLES
 from spinsweep.observables.base import Observable
 from spinsweep.study.faults import Fault, Key, shown
 from spinsweep.study.grids import reciprocal
 from spinsweep.study.limits import MAX_POINTS, MAX_ROWS
 from spinsweep.study.settings import Parameters, SizeSettings, StudyKeys, scanned_parameters, size_settings
+from spinsweep.study.tensor_pairings import check_tensors
 from spinsweep.updates import overrelaxation, refuse_missing_update
 
 _KINDS_THAT_TAKE = {
     "q": tuple(name for name, kind in SPIN_KINDS.items() if kind.takes_q),
-    **{key: kinds for term in TERMS for key, kinds in term.keys.items()},
+    **KINDS_THAT_TAKE,
 }
 
 
@@ -29,6 +31,7 @@ def check_pairings(study: StudyKeys) -> None:
     grid = list(scanned_parameters(study))
     for parameters in grid:
         _check_parameters(study, parameters)
+    check_tensors(study, grid)
     disordered = any(parameters.disorder.is_random for parameters in grid)
     for size in sizes:
         _check_sweeps(size)
@@ -62,7 +65,8 @@ def _check_parameters(study: StudyKeys, parameters: Parameters) -> None:
     if SPIN_KINDS[model.kind].takes_q and model.q is None:
         raise Fault(f"{model.kind} needs model.q; add the number of states, as in `q: 3`", *key("model.kind"))
     for name, kinds in _KINDS_THAT_TAKE.items():
-        _check_taken(model.kind, kinds, name, getattr(model, name), key(f"model.{name}"))
+        if (value := getattr(model, name)) != type(model).model_fields[name].default:
+            _check_taken(model.kind, kinds, name, value, key(f"model.{name}"))
     if study.graph and len(model.shells) > 1:
         text = f"{list(model.shells)} is for neighbour shells, and a graph has none; give one number"
         raise Fault(text, *key("model.coupling"))
@@ -75,7 +79,7 @@ def _check_parameters(study: StudyKeys, parameters: Parameters) -> None:
 
 
 def _check_taken(kind: str, kinds: tuple[str, ...], name: str, value: Any, key: Key) -> None:
-    if value and kind not in kinds:
+    if kind not in kinds:
         text = f"{value:g}" if isinstance(value, float) else shown(value)
         raise Fault(f"{kind} ignores {name} = {text}; remove it, or use {' or '.join(kinds)}", *key)
 
@@ -85,7 +89,8 @@ def _check_update(kind: str, size: SizeSettings) -> None:
     if sampling.update and (refusal := refuse_missing_update(kind, sampling.update)):
         raise Fault(refusal, *size.key("sampling.update"))
     key = size.key("sampling.overrelaxation")
-    _check_taken(kind, overrelaxation.UPDATE.kinds, "overrelaxation", sampling.overrelaxation, key)
+    if sampling.overrelaxation:
+        _check_taken(kind, overrelaxation.UPDATE.kinds, "overrelaxation", sampling.overrelaxation, key)
     for target in _targets(size):
         if target.kinds and kind not in target.kinds:
             key = size.key("sampling.target_error")

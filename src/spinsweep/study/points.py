@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass, replace
 
-from spinsweep.identity import FORMAT_1_KEYS, later
 from spinsweep.model import Disorder, Graph, Lattice, Model
 from spinsweep.observables.base import Order
 from spinsweep.study.faults import Fault, under
@@ -11,7 +10,8 @@ from spinsweep.study.geometry import size_label
 from spinsweep.study.grids import reciprocal
 from spinsweep.study.ladder import MAX_RUNGS, auto_ladder
 from spinsweep.study.limits import MAX_ROWS
-from spinsweep.study.order import auto_order, checked_order
+from spinsweep.study.models import make_disorder, make_model
+from spinsweep.study.order import resolve_order
 from spinsweep.study.scan import ScanValue
 from spinsweep.study.schema import Study
 from spinsweep.study.settings import (
@@ -23,10 +23,6 @@ from spinsweep.study.settings import (
 )
 from spinsweep.updates import updates_for
 
-_FRUSTRATED = (
-    "the couplings are frustrated, so the order parameter is the uniform magnetization and no crossings are sought; "
-    "set measure.order to choose one"
-)
 _NO_OVERLAPS = "with one replica there are no overlaps, and squared means are biased; set sampling.replicas to 2"
 _SPARSE_LADDER = (
     f"temperatures: auto stops at {MAX_RUNGS} temperatures, too few for tempering at this size; "
@@ -100,7 +96,10 @@ class _Builder:
         self.study, self.graph = study, graph
         self.grid, self.sizes = list(scanned_parameters(study)), size_settings(study)
         self.disordered = any(parameters.disorder.is_random for parameters in self.grid)
-        self.cell = study.lattice.unit_cell() if study.lattice else None
+        self.cell = study.lattice.unit_cell(study.units.energy if study.units else "meV") if study.lattice else None
+        if self.cell and study.model.pairs == "twice":  # bonds in both directions are then as meant
+            self.cell = replace(self.cell, warnings=())
+        self.units = study.units.system() if study.units else None
         self.periodic = study.lattice.periodic if study.lattice else ()
         self.lattices: dict[tuple[tuple[int, ...], int], Lattice] = {}
 
@@ -112,36 +111,29 @@ class _Builder:
 
     def models(self, parameters: Parameters, size: SizeSettings) -> tuple[Model, Model]:
         """The point's model, and a miniature with the same couplings and parities whose bonds are cheap to list."""
-        given, shells = parameters.model, parameters.model.shells
-        geometry = self.graph or self.lattice(size.shape, len(shells))
-        further = tuple(later(given, FORMAT_1_KEYS["model"]).items())
-        model = Model(given.kind, geometry, shells, given.field, given.anisotropy, given.q, further)
+        listed = bool(self.cell and self.cell.bonds)
+        model = make_model(
+            parameters, self.units, lambda shells: self.graph or self.lattice(size.shape, shells), listed
+        )
         if self.graph:
             return model, model
         even = 6 if len(size.shape) <= 3 else 2
         small = tuple(min(side, even + side % 2) for side in size.shape)
-        return model, replace(model, geometry=self.lattice(small, len(shells)))
-
-    def disorder(self, parameters: Parameters, size: SizeSettings) -> Disorder | None:
-        given = Disorder(**parameters.disorder.model_dump(exclude_none=True))
-        return replace(given, samples=size.samples) if self.disordered else None
+        return model, replace(model, geometry=self.lattice(small, len(model.coupling)))
 
     def point(self, index: int, parameters: Parameters, size: SizeSettings) -> Point:
         model, miniature = self.models(parameters, size)
-        disorder = self.disorder(parameters, size)
+        disorder = make_disorder(parameters, model, size.samples) if self.disordered else None
         dense = True
         if size.temperatures == "auto":
             temperatures, dense = auto_ladder(miniature, model.sites, disorder)
         else:
             temperatures = size.temperatures or tuple(map(reciprocal, size.betas or ()))
-        asked = self.study.measure.order
         with under("measure", "order"):
-            order, frustrated = (
-                auto_order(miniature, disorder) if asked == "auto" else (checked_order(asked, model), False)
-            )
+            order, frustrated, order_warnings = resolve_order(self.study.measure.order, model, miniature, disorder)
         sampling = _sampling(size, model, len(temperatures), self.disordered)
         lone = self.disordered and sampling.replicas == 1
-        warnings = {_FRUSTRATED: frustrated, _NO_OVERLAPS: lone, _SPARSE_LADDER: not dense}
+        warnings = {_NO_OVERLAPS: lone, _SPARSE_LADDER: not dense}
         shape = size.shape or (model.sites,)
         return Point(
             index=index,
@@ -157,7 +149,7 @@ class _Builder:
             order=order,
             frustrated=frustrated,
             structure_factor_every=structure_factor_every(self.study, size),
-            warnings=tuple(text for text, applies in warnings.items() if applies),
+            warnings=(*order_warnings, *(text for text, applies in warnings.items() if applies)),
         )
 
 

@@ -10,14 +10,25 @@ from typing import Any, Self
 from pydantic import PrivateAttr, model_validator
 
 from spinsweep.errors import InputError
-from spinsweep.identity import study_identity
+from spinsweep.identity import stated, study_identity
 from spinsweep.model import Graph
+from spinsweep.model.material import Material
 from spinsweep.study.examples import find_study
 from spinsweep.study.faults import Fault, Source, under
+from spinsweep.study.geometry import LatticeSection
 from spinsweep.study.overrides import apply_overrides, nested
 from spinsweep.study.pairings import check_pairings
 from spinsweep.study.reading import read_study_file
+from spinsweep.study.section import Section
+from spinsweep.study.sections import MeasureSection, ModelSection
 from spinsweep.study.settings import StudyKeys, fixed_values, size_values
+from spinsweep.study.units import UnitsSection
+
+_IMPLIED_BY_A_FILE: dict[str, tuple[type[Section], dict[str, str]]] = {
+    "model": (ModelSection, {"kind": "heisenberg"}),
+    "units": (UnitsSection, {"energy": "meV"}),
+    "measure": (MeasureSection, {"order": "leading"}),
+}
 
 
 class Study(StudyKeys):
@@ -44,7 +55,7 @@ class Study(StudyKeys):
             values = nested(values)
         source = apply_overrides(values, overrides, source)
         with source.explained():
-            study = cls.model_validate(values)
+            study = cls.model_validate(values, context={"folder": file.absolute().parent})
         changes: dict[str, Any] = {} if "name" in study.model_fields_set else {"name": _printable(file.stem)}
         if study.graph:
             located = file.absolute().parent / os.path.expanduser(study.graph.file)  # noqa: PTH111 (never raises)
@@ -54,9 +65,12 @@ class Study(StudyKeys):
         return study
 
     @classmethod
-    def from_resolved(cls, values: Mapping[str, Any], graph: Graph | None = None) -> Self:
-        """The study that gave `resolved()`, with the graph that it had read."""
-        study = cls(**values)
+    def from_resolved(
+        cls, values: Mapping[str, Any], graph: Graph | None = None, material: Material | None = None
+    ) -> Self:
+        """The study that gave `values` as its `resolved()`, with the `graph` or `material` that it had read."""
+        with Source().explained():
+            study = cls.model_validate(values, context={"material": material})
         study._graph = graph
         return study
 
@@ -72,7 +86,10 @@ class Study(StudyKeys):
     def resolved(self) -> dict[str, Any]:
         """Plain values for JSON, with grids written out. The order of the keys under `scan` matters."""
         values = self.model_dump(mode="json", exclude_none=True)
+        values["model"] = {key: value for key, value in values["model"].items() if key in stated(self.model, "model")}
         if self.lattice:
+            if not self.lattice.file:
+                del values["lattice"]["format"]
             sizes = values["lattice"]["sizes"]
             values["lattice"]["sizes"] = [entry["size"] if len(entry) == 1 else entry for entry in sizes]
         return values
@@ -87,13 +104,18 @@ class Study(StudyKeys):
         return self._graph
 
     @property
+    def material(self) -> Material | None:
+        """What lattice.file holds."""
+        return self.lattice.material if self.lattice else None
+
+    @property
     def source(self) -> Source:
         """`source.error(text, "sampling.update")` is an InputError that gives the key's file and line."""
         return self._source
 
     @property
     def identity(self) -> str:
-        """A hash of the resolved values and the graph's content, without name, schedule or paths."""
+        """A hash of the resolved values and of what its files hold, without name, schedule or paths."""
         return study_identity(fixed_values(self, self.load_graph()), size_values(self))
 
     @property
@@ -110,7 +132,17 @@ class Study(StudyKeys):
     def tidied(cls, given: Any) -> dict[str, Any]:
         if not isinstance(given, Mapping):
             raise Fault("a study is a mapping; write lines of `key: value`")
-        return super().tidied({key: value for key, value in nested(given).items() if key != "$schema"})
+        values = super().tidied({key: value for key, value in nested(given).items() if key != "$schema"})
+        with under("lattice"):
+            lattice = values.get("lattice", {})
+            has_file = lattice.file if isinstance(lattice, LatticeSection) else "file" in LatticeSection.tidied(lattice)
+        for name, (section, implied) in _IMPLIED_BY_A_FILE.items() if has_file else ():
+            with under(name):
+                own = values.get(name, {})
+                values[name] = implied | section.tidied(
+                    own.model_dump(exclude_unset=True) if isinstance(own, section) else own
+                )
+        return values
 
     @model_validator(mode="after")
     def _holds_together(self) -> Self:

@@ -24,7 +24,7 @@ class Section(BaseModel):
     def __setstate__(self, state: dict[Any, Any]) -> None:
         """An earlier release's pickle lacks the keys that have been added since."""
         whole = self.model_construct(**state["__dict__"])
-        private = whole.__pydantic_private__ and whole.__pydantic_private__ | state["__pydantic_private__"]
+        private = whole.__pydantic_private__ and whole.__pydantic_private__ | (state["__pydantic_private__"] or {})
         super().__setstate__(state | {"__dict__": dict(whole), "__pydantic_private__": private})
 
     @model_validator(mode="before")

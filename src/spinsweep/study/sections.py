@@ -29,7 +29,7 @@ ModelKind = Annotated[str, choice(Literal[*SPIN_KINDS])]
 RandomBonds = Literal["none", "bimodal", "gaussian"]
 Start = Literal["random", "ordered"]
 Off = Literal["off"]
-NamedOrder = Literal["auto", "uniform", "staggered"]
+NamedOrder = Literal["auto", "uniform", "staggered", "leading"]
 Wavevectors = tuple[tuple[float, ...], ...]
 
 TARGETS = (*(name for name, each in OBSERVABLES.items() if not each.needs_disorder), "tau_energy", "tau_order")
@@ -40,7 +40,7 @@ def _read_coupling(value: Any) -> float | tuple[float, ...]:
     return shells if len(shells) > 1 else shells[0]
 
 
-def _read_direction(value: Any) -> tuple[float, ...]:
+def read_direction(value: Any) -> tuple[float, ...]:
     if isinstance(value, str) and (name := re.fullmatch(r"([-+]?)([xyz])", value.strip().lower())):
         return tuple(float(f"{name[1]}1") if axis == name[2] else 0.0 for axis in "xyz")
     is_word = isinstance(value, str) and value[:1].isalpha()
@@ -50,7 +50,13 @@ def _read_direction(value: Any) -> tuple[float, ...]:
     return vector
 
 
-Direction = Annotated[tuple[float, ...] | None, reads(_read_direction, list[float] | str | None)]
+Direction = Annotated[tuple[float, ...] | None, reads(read_direction, list[float] | str | None)]
+
+
+Shells = float | tuple[float, ...]
+Pairs = Literal["once", "twice"]
+DmiDirection = Literal["bond", "interfacial"]
+BY_SHELL = ("coupling", "coupling_z", "dmi")
 
 
 class ModelSection(Section):
@@ -66,10 +72,35 @@ class ModelSection(Section):
     field: Annotated[float, real()] = Field(default=0.0, description="The uniform field h.")
     anisotropy: Annotated[float, real()] = Field(default=0.0, description="D, for blume_capel and heisenberg.")
     anisotropy_axis: Direction = Field(default=None, description="For heisenberg: x, y, z (the default) or a vector.")
+    field_direction: Direction = Field(default=None, description="For heisenberg: x, y, z (the default) or a vector.")
+    coupling_z: Annotated[Shells | None, reads(_read_coupling)] = Field(
+        default=None, description="XXZ: the coupling of the z components, by shell. The default is coupling."
+    )
+    dmi: Annotated[Shells, reads(_read_coupling)] = Field(default=0.0, description="D in -D·(Sᵢ × Sⱼ), by shell.")
+    dmi_direction: Annotated[DmiDirection, choice(DmiDirection)] = Field(
+        default="bond", description="D lies along the bond r, or if interfacial along z × r."
+    )
+    kitaev: Annotated[float, real()] = Field(default=0.0, description="K, on the honeycomb lattice.")
+    gamma: Annotated[float, real()] = Field(default=0.0, description="Γ, on the honeycomb lattice.")
+    spin_length: Annotated[float, reads(read_positive)] = Field(
+        default=1.0, description="S. Its square multiplies the bond terms and the anisotropy, never the field."
+    )
+    pairs: Annotated[Pairs, choice(Pairs)] = Field(
+        default="once", description="twice: the constants are for a sum over all i ≠ j, so bond terms are doubled."
+    )
+    moment: Annotated[float, reads(read_positive)] | None = Field(
+        default=None, description="Of a site, in Bohr magnetons. A field in tesla needs it."
+    )
+    g: Annotated[float, reads(read_positive)] = Field(default=2.0, description="The g factor. Statics do not use it.")
 
     @property
     def shells(self) -> tuple[float, ...]:
-        return self.coupling if isinstance(self.coupling, tuple) else (self.coupling,)
+        return self.by_shell("coupling")
+
+    def by_shell(self, key: str) -> tuple[float, ...]:
+        """What is given for one of BY_SHELL."""
+        value = getattr(self, key)
+        return value if isinstance(value, tuple) else () if value is None else (value,)
 
 
 Samples = Annotated[int, count(1, MAX_SAMPLES)]

@@ -14,7 +14,8 @@ from spinsweep.study.geometry import Betas, GraphSection, LatticeSection, Size, 
 from spinsweep.study.scan import ScanForms, ScanValue, read_scan
 from spinsweep.study.schedule import ScheduleSection
 from spinsweep.study.section import Section, count, reads
-from spinsweep.study.sections import DisorderSection, MeasureSection, ModelSection, SamplingSection
+from spinsweep.study.sections import BY_SHELL, DisorderSection, MeasureSection, ModelSection, SamplingSection
+from spinsweep.study.units import UnitsSection
 from spinsweep.study.values import read_text
 from spinsweep.updates import updates_for
 
@@ -29,6 +30,7 @@ class StudyKeys(Section):
         default="study", description="Any text. The default is the file's stem."
     )
     seed: Annotated[int, count(0, 2**53 - 1)] = 0
+    units: UnitsSection | None = None
     model: ModelSection = Field(default_factory=ModelSection)
     lattice: LatticeSection | None = None
     graph: GraphSection | None = None
@@ -79,14 +81,32 @@ class SizeSettings:
 
 def scanned_parameters(study: StudyKeys) -> Iterator[Parameters]:
     """The product of the scan's grids, the last one fastest."""
+    by_shell = any(key.count(".") == 2 for key in study.scan)
+    listed = study.lattice.unit_cell().listed_shells if by_shell and study.lattice else 0
     for values in itertools.product(*study.scan.values()):
         scan = dict(zip(study.scan, values, strict=True))
         changes: dict[str, dict[str, ScanValue]] = {"model": {}, "disorder": {}}
         for key, value in scan.items():
-            section, name = key.split(".")
-            changes[section][name] = value
+            section, name, *shell = key.split(".")
+            if not shell:
+                changes[section][name] = value
         model = study.model.model_copy(update=changes["model"])
+        for key in sorted(key for key in scan if key.count(".") == 2):  # coupling comes before coupling_z
+            _, name, index = key.split(".")
+            given = list(filled_shells(model, max(listed, int(index) + 1), bool(listed))[name])
+            model = model.model_copy(update={name: (*given[: int(index)], scan[key], *given[int(index) + 1 :])})
         yield Parameters(scan, model, study.disorder.model_copy(update=changes["disorder"]))
+
+
+def filled_shells(model: ModelSection, least: int, listed: bool) -> dict[str, tuple[float, ...]]:
+    """The keys that go by shell, at one length. With `listed` bonds, a lone number stands for all of them."""
+    given = {key: model.by_shell(key) for key in BY_SHELL}
+    count = max(least, *map(len, given.values()))
+    filled: dict[str, tuple[float, ...]] = {}
+    for key, values in given.items():
+        rest = filled["coupling"] if key == "coupling_z" else (0.0,) * count
+        filled[key] = values * count if listed and len(values) == 1 else values + rest[len(values) :]
+    return filled
 
 
 def size_settings(study: StudyKeys) -> list[SizeSettings]:
@@ -124,6 +144,10 @@ def fixed_values(study: StudyKeys, graph: Graph | None) -> dict[str, Any]:
         values["lattice.kind"], values["lattice.dimension"] = lattice.kind, lattice.axes
         values["lattice.boundary"] = ["periodic" if periodic else "open" for periodic in lattice.periodic]
         values["lattice.cell"] = lattice.cell and _cell_values(lattice.cell)
+        if lattice.material:
+            values["lattice.file"] = lattice.material.identity
+    if study.units:
+        values |= {f"units.{key}": value for key, value in study.units}
     if graph:
         values["graph"] = graph.labelled_identity
     by_size = ("disorder.samples", "measure.structure_factor", "measure.structure_factor_every")
@@ -132,7 +156,8 @@ def fixed_values(study: StudyKeys, graph: Graph | None) -> dict[str, Any]:
 
 def _cell_values(cell: UnitCell) -> dict[str, Any]:
     bonds = [stated(bond, "bond") for bond in cell.bonds or ()]
-    return stated(cell, "cell") | {"bonds": [{"from": bond.pop("first"), **bond} for bond in bonds] or None}
+    sites = {"sites": [dict(site) for site in cell.sites]} if cell.sites else {}
+    return stated(cell, "cell") | sites | {"bonds": [{"from": bond.pop("first"), **bond} for bond in bonds] or None}
 
 
 def size_values(study: StudyKeys) -> dict[tuple[int, ...], dict[str, Any]]:

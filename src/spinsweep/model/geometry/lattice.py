@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,9 @@ from numpy.typing import NDArray
 from spinsweep.arrays import Floats
 from spinsweep.errors import InputError
 from spinsweep.model.geometry.bonds import Bonds, Sites, content_hash
-from spinsweep.model.geometry.cell import Cell, CellBond, custom_cell, load_cell
+from spinsweep.model.geometry.cell import Cell, CellBond, load_cell
 from spinsweep.model.geometry.colouring import check_colours, signs_of
+from spinsweep.model.geometry.custom_cell import custom_cell
 from spinsweep.model.geometry.tiling import Tile, find_tile
 
 __all__ = ["Cell", "Lattice", "custom_cell", "load_cell"]
@@ -60,8 +62,15 @@ class Lattice:
 
     @cached_property
     def identity(self) -> str:
-        bonds = [(b.first, b.second, *b.offset, b.weight, b.shell) for b in self.cell.shell_bonds(self.shells)]
-        return content_hash(self.cell.vectors, self.cell.basis, bonds, self.shape, self.periodic)
+        """Names, moments, tensors and heights count only where the cell has them."""
+        cell, listed = self.cell, self.cell.shell_bonds(self.shells)
+        bonds = [(b.first, b.second, *b.offset, b.weight, b.shell) for b in listed]
+        further: list[Any] = [*(cell.embedding or ())]
+        if cell.has_tensors:
+            further.append([bond.tensor or np.zeros((3, 3)) for bond in listed])
+        for name, moment, anisotropy in cell.sites:
+            further += [list(name.encode()), () if moment is None else moment, anisotropy or ()]
+        return content_hash(cell.vectors, cell.basis, bonds, self.shape, self.periodic, *further)
 
     @cached_property
     def vectors(self) -> Floats:
@@ -87,14 +96,33 @@ class Lattice:
     def positions(self) -> Floats:
         return self.fractional @ self.vectors
 
+    @property
+    def positions_in_space(self) -> Floats:
+        """As `positions`, but with three columns for a layer or a chain that has heights."""
+        if not self.cell.embedding:
+            return self.positions
+        vectors, basis = self.cell.cartesian
+        cells = np.indices(self.shape).reshape(self.dimension, -1).T
+        return np.asarray((cells @ vectors)[:, None] + basis).reshape(-1, 3) / self.cell.neighbour_distance
+
+    @cached_property
+    def copies(self) -> tuple[int, ...]:
+        """Of each of the cell's bonds: 0 if it does not fit this shape, or wraps around onto its own site."""
+        return tuple(0 if self._is_loop(bond) else self._copies(bond) for bond in self.cell.shell_bonds(self.shells))
+
     @cached_property
     def cell_bonds(self) -> tuple[CellBond, ...]:
-        """The cell's bonds that fit this shape and do not wrap around onto their own site."""
-        return tuple(b for b in self.cell.shell_bonds(self.shells) if self._copies(b) and not self._is_loop(b))
+        """Those that have copies."""
+        return tuple(compress(self.cell.shell_bonds(self.shells), self.copies))
 
-    @property
+    @cached_property
     def bond_count(self) -> int:
-        return sum(map(self._copies, self.cell_bonds))
+        return sum(self.copies)
+
+    @cached_property
+    def loops(self) -> tuple[int, ...]:
+        """Which of the cell's bonds wrap around onto their own site."""
+        return tuple(k for k, bond in enumerate(self.cell.shell_bonds(self.shells)) if self._is_loop(bond))
 
     @cached_property
     def loop_weights(self) -> tuple[float, ...]:
@@ -110,7 +138,7 @@ class Lattice:
         if self.sites >= 2**31:
             raise InputError(f"lattice.sizes: {list(self.shape)} has {self.sites:,} sites; use fewer than 2^31")
         first, second = np.empty((2, self.bond_count), np.int32)
-        copies = [self._copies(bond) for bond in self.cell_bonds]
+        copies = list(filter(None, self.copies))
         for bond, count, end in zip(self.cell_bonds, copies, np.cumsum(copies), strict=True):
             first[end - count : end], second[end - count : end] = self._ends(bond)
         weight = np.repeat(np.array([bond.weight for bond in self.cell_bonds], np.float64), copies)
@@ -119,7 +147,7 @@ class Lattice:
     @cached_property
     def bond_vectors(self) -> Floats:
         """From each bond's first site to its second, Cartesian, not wrapped."""
-        copies = [self._copies(bond) for bond in self.cell_bonds]
+        copies = list(filter(None, self.copies))
         return np.repeat(self.cell.steps(self.cell_bonds) @ self.vectors, copies, axis=0)
 
     @cached_property

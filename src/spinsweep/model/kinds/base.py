@@ -18,7 +18,8 @@ class SpinKind:
     takes_q = False
     has_whole_products = True  # `pair` and `along` give -1, 0 or 1, so that energies can be exact integers
     gap = 1.0  # the least energy that breaks a bond of unit coupling; nominal for continuous spins
-    ordered: int | tuple[int, ...] = 0  # every spin of an ordered start
+    ordered: int | tuple[float, ...] = 0  # every spin of an ordered start
+    direction: tuple[float, ...] | None = None  # of the field, if it is not along the kind's own axis
 
     def __init__(self, q: int) -> None:
         self.q = q

@@ -1,4 +1,8 @@
-"""Heisenberg spins: unit vectors in space, with the field along z."""
+"""Heisenberg spins: unit vectors in space, with the field along z unless it is given a direction."""
+
+import math
+from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 
@@ -10,7 +14,16 @@ class Heisenberg(Vector):
     name = "heisenberg"
     planes = components = 3
     field_axis = 2
-    ordered = (0, 0, 1)
+    ordered: tuple[float, ...] = (0, 0, 1)
+
+    @classmethod
+    def with_field_along(cls, direction: Sequence[float]) -> Self:
+        kind = cls(0)
+        kind.ordered = kind.direction = tuple(part / math.hypot(*direction) for part in direction)
+        return kind
+
+    def along(self, spins: Array) -> Array:
+        return spins @ np.array(self.direction) if self.direction else super().along(spins)
 
     def proposal(self, spins: Array, widths: Array, random: Array) -> Array:
         """Uniform over a cap that has width² of the sphere's area."""

@@ -31,7 +31,7 @@ class Vector(SpinKind, ABC):
         return spins[..., self.field_axis]
 
     def random_spins(self, random: Array) -> Array:
-        return self.proposal(np.array(self.ordered, np.float32), np.ones(1), random)
+        return self.proposal(np.array(type(self).ordered, np.float32), np.ones(1), random)
 
     def invalid(self, spins: Array) -> Array:
         return np.asarray(~(np.abs(np.sqrt(np.square(spins, dtype=np.float64).sum(axis=-1)) - 1) <= LENGTH_TOLERANCE))

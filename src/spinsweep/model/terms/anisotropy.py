@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from spinsweep.arrays import Array
+from spinsweep.model.cell_hamiltonian import Z
 from spinsweep.model.hamiltonian import Model
 from spinsweep.model.terms.base import Term
 
@@ -18,7 +19,7 @@ class Anisotropy(Term):
 
     def __init__(self, model: Model) -> None:
         super().__init__(model)
-        if axis := model.value("anisotropy_axis"):
+        if axis := model.value("anisotropy_axis") or (self.kind.direction and Z):
             self.table = np.array(axis) / np.linalg.norm(axis)
 
     def energy(self, spins: Array, others: Array | None = None) -> Array:

@@ -1,12 +1,14 @@
 """What a term states. H = offset + Σ strength × energy, over the terms and over the bonds or sites of each."""
 
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass
-from typing import Protocol
+from functools import cached_property
+from typing import Protocol, Self
 
 import numpy as np
 
-from spinsweep.arrays import Array, Floats
+from spinsweep.arrays import Array, Floats, Integers
 from spinsweep.model.disorder import Disorder
 from spinsweep.model.hamiltonian import Model
 
@@ -43,6 +45,7 @@ class Term:
     on_bonds = False
     is_linear = False  # in each spin, so that it adds to the local field
     table: Array | None = None  # numbers for its shader; all terms share one buffer
+    is_plain = False  # a number on each bond, or a field, which every kernel handles
 
     def __init__(self, model: Model) -> None:
         self.model, self.kind = model, model.spin
@@ -57,6 +60,19 @@ class Term:
     @property
     def items(self) -> int:
         return self.model.geometry.bond_count if self.on_bonds else self.model.sites
+
+    @cached_property
+    def rows(self) -> Integers | None:
+        """Each item's row of `table`, if they differ."""
+        return None
+
+    def restricted(self, items: Integers, backwards: Array | bool = False) -> Self:
+        """For spins at these items alone. A bond's row is followed by the one for walking it backwards."""
+        if self.rows is None:
+            return self
+        term = copy(self)
+        term.rows = self.rows[items] + backwards
+        return term
 
     def energy(self, spins: Array, others: Array | None = None) -> Array:
         """At unit strength, and at most 1 in size. `others` are the spins at the bonds' far ends."""

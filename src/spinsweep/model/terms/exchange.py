@@ -10,7 +10,7 @@ from spinsweep.model.terms.base import Draws, Sample, Term
 
 class Exchange(Term):
     name = "exchange"
-    on_bonds = is_linear = True
+    on_bonds = is_linear = is_plain = True
 
     @property
     def strength(self) -> float:
@@ -19,6 +19,11 @@ class Exchange(Term):
         if not geometry.bond_count or (isinstance(geometry, Lattice) and geometry.is_checkerboard):
             return self.model.coupling[0]
         return float(self.model.coupling[geometry.bonds.shell[0]] * geometry.bonds.weight[0])
+
+    @property
+    def sizes(self) -> Floats:
+        """Each bond's |strength|, without disorder."""
+        return np.abs(self.model.couplings)
 
     def energy(self, spins: Array, others: Array | None = None) -> Array:
         assert others is not None

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from spinsweep.model import TERMS
+from spinsweep.model import TERMS, all_terms
 from spinsweep.sampling.device.state import DeviceState
 from spinsweep.sampling.numerics import BoltzmannWeights, Conditions
 from spinsweep.sampling.numerics.boltzmann import powers
@@ -22,7 +22,7 @@ class DeviceWeights:
     def configure(self, conditions: Conditions) -> None:
         rates = BoltzmannWeights(conditions, self.device.chains.energy_bound)
         model = replace(self.device.chains.model, field=conditions.field)
-        terms = rates.scaled(np.resize([1.0, *(term(model).strength for term in TERMS)], 1 + STRENGTHS))
+        terms = rates.scaled(np.resize([1.0, *(term.strength for term in all_terms(model))], 1 + STRENGTHS))
         rows = np.zeros(len(rates.betas), RATE)
         for name, column in zip(RATE.names or (), (rates.fixed, rates.limits, rates.betas, rates.widths), strict=True):
             rows[name] = column

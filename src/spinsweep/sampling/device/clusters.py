@@ -57,7 +57,7 @@ class ClusterSweeper:
     def configure(self, conditions: Conditions) -> None:
         self.rates.configure(conditions)
         if conditions.field != self.field:
-            fields = (self.device.chains.sample.fields + conditions.field).astype(np.float32)
+            fields = self.device.chains.site_fields(conditions.field).astype(np.float32)
             self.field, self.pins = conditions.field, bool(fields.any())
             if self.pins:
                 self.device.write(self._fields, fields)

@@ -21,7 +21,7 @@ class LocalSweeper:
         **values: object,
     ) -> None:
         chains = device.chains
-        by_formula = bool(device.layout.torus) and not chains.disorder
+        by_formula = bool(device.layout.torus) and not chains.disorder and device.exchange.is_plain
         self.neighbours = None if by_formula else SparseNeighbours(device)
         self.rates = DeviceWeights(device)
         values |= {"by_formula": by_formula}

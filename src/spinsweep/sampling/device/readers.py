@@ -7,7 +7,7 @@ import numpy as np
 
 from spinsweep.arrays import ceil_div
 from spinsweep.gpu import Buffer
-from spinsweep.model import TERMS
+from spinsweep.model import all_terms
 from spinsweep.observables.base import Family
 from spinsweep.observables.sums import WEIGHT_BITS, Wave
 from spinsweep.sampling.device.state import DeviceState, groups_for
@@ -67,7 +67,7 @@ def energy_reader(device: DeviceState, spec: MeasurementSpec) -> SumReader:
     """Reads the magnetization too."""
     strengths = np.hstack([quanta for term, quanta in spec.terms() if term.is_linear])
     rows = [Row(None, 0, -2 << 12), Row(None, 0, -2), Row("magnetization")]
-    on_site = [int(spec.quantised(term(spec.model).strength)) for term in TERMS if not term.is_linear]
+    on_site = [int(spec.quantised(term.strength)) for term in all_terms(spec.model) if not term.is_linear]
     buffer = device.upload(strengths.astype(np.float32))
     return SumReader(device, "thermal", rows, strengths.shape[1], on_site=on_site, strengths=buffer)
 

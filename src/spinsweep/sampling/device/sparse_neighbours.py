@@ -13,6 +13,8 @@ class SparseNeighbours:
         site, neighbour, bond = layout.links
         couplings = chains.sample.couplings.astype(np.float32)
         second = bond if chains.disorder else couplings[0, bond].view(np.uint32)
+        if (rows := device.exchange.rows) is not None:
+            second = (2 * bond if chains.disorder else rows[bond]) + (site != chains.model.geometry.bonds.first[bond])
         counts = np.bincount(layout.slot_of_site[site], minlength=layout.slots)
         self.fields = device.buffer(4 * len(couplings) * layout.slots)
         self.buffers: dict[str, Buffer | None] = {
@@ -29,4 +31,4 @@ class SparseNeighbours:
     def set_field(self, field: float) -> None:
         if field != self._field:
             self._field = field
-            self.device.write(self.fields, self.device.by_slot(self._fields + field))
+            self.device.write(self.fields, self.device.by_slot(self._fields + self.device.chains.model.on_sites(field)))

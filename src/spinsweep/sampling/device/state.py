@@ -41,9 +41,14 @@ class DeviceState:
         self.job = self.upload(np.array([*sizes, self.patterns, NONE // self.patterns], np.uint32))
         terms = terms_of(model)
         tables = {term.name: term.table.ravel() for term in terms if term.table is not None}
+        for term in terms:
+            if term.rows is not None:  # for each bond, or each slot
+                tables[f"{term.name}_rows"] = term.rows if term.on_bonds else self.by_slot(term.rows)
+        self.exchange = terms[0]
         self.term_tables = self.upload(np.concatenate([*tables.values(), [0]]).astype(np.float32))
         self.values = {
             "kind": model.kind,
+            "direction": kind.direction,
             "update": chains.update,
             "lanes": chains.lanes,
             "planes": kind.planes,

@@ -25,7 +25,7 @@ def all_sites_alike(chains: Chains) -> bool:
     if chains.layout.torus:
         return True
     regular = 2 * geometry.bond_count == geometry.max_degree * model.sites
-    return regular and geometry.fields is None and not np.ptp(model.couplings)
+    return regular and geometry.fields is None and model.field_weights is None and not np.ptp(model.couplings)
 
 
 class TableSweeper:

@@ -20,7 +20,7 @@ class ClusterSweeper:
     def configure(self, conditions: Conditions) -> None:
         self.rates, terms = BoltzmannWeights(conditions, self.chains.energy_bound), self.chains.sample
         self.couplings = by_chain(self.chains, self.rates.scaled(terms.couplings))
-        self.fields = by_chain(self.chains, self.rates.scaled(terms.fields + conditions.field))
+        self.fields = by_chain(self.chains, self.rates.scaled(self.chains.site_fields(conditions.field)))
 
     def sweep(self, first: int, count: int) -> None:
         key, style, spins = self.chains.key(RandomStream.CLUSTER, first), self.style, self.spins

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from spinsweep.arrays import Array
+from spinsweep.model import Term
 from spinsweep.sampling.chains import Chains
 
 
@@ -17,12 +18,18 @@ class Colour:
         site, neighbour, bond = chains.layout.links
         mine = colours[site] == colour
         self.neighbours, self.bonds = neighbour[mine], bond[mine]
+        self.backwards = site[mine] != chains.model.geometry.bonds.first[self.bonds]
         self.rows = np.searchsorted(self.sites, site[mine])  # each link's place in `sites`
         links = np.arange(len(self.rows))
         self._summing = csr_array((np.ones(len(links), np.int8), (self.rows, links)), (len(self.sites), len(links)))
 
     def by_chain(self, terms: Array) -> Array:
         return by_chain(self.chains, terms)
+
+    def own_part(self, term: Term, strengths: Array) -> tuple[Term, Array]:
+        """A term and its (sample, item) strengths, on this colour's links or sites."""
+        items, backwards = (self.bonds, self.backwards) if term.on_bonds else (self.sites, False)
+        return term.restricted(items, backwards), self.by_chain(strengths[:, items])
 
     def sum_links(self, values: Array) -> Array:
         """From (link, ...) to (site, ...)."""

@@ -31,7 +31,7 @@ class LocalSweeper:
         terms = [(term, rates.scaled(strengths)) for term, strengths in self.chains.sweep_terms(conditions)]
         bath, self.neighbourhoods = rates.bath(self.chains.temperature_of), []
         for c in self.colours:
-            own = [(term, c.by_chain(strengths[:, c.bonds if term.on_bonds else c.sites])) for term, strengths in terms]
+            own = [c.own_part(term, strengths) for term, strengths in terms]
             self.neighbourhoods.append(partial(Neighbourhood, self.chains.kind, own, c.rows, c.sum_links, bath))
 
     def sweep(self, first: int, count: int) -> None:

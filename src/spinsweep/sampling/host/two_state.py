@@ -100,7 +100,7 @@ class Float32Sweeper:
 
     def configure(self, conditions: Conditions) -> None:
         self.betas = conditions.betas[self.chains.temperature_of].astype(np.float32)
-        fields = (self.chains.sample.fields + conditions.field).astype(np.float32)
+        fields = self.chains.site_fields(conditions.field).astype(np.float32)
         self.fields = [colour.by_chain(fields[:, colour.sites]) for colour, _, _ in self.colours]
 
     def sweep(self, first: int, count: int) -> None:

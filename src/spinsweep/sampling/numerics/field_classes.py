@@ -81,7 +81,7 @@ class LocalFieldClasses:
 def find_field_classes(model: Model, disorder: Disorder | None, layout: Layout) -> LocalFieldClasses | None:
     """None where the model needs float32."""
     geometry, has_vacancies = model.geometry, bool(disorder and disorder.vacancies)
-    if model.spin.bits > 1 or (disorder and disorder.is_gaussian):
+    if model.spin.bits > 1 or (disorder and disorder.is_gaussian) or model.field_weights is not None:
         return None
     if layout.torus:
         return LocalFieldClasses((Shell(0, model.coupling[0], geometry.max_degree, has_vacancies),), False)

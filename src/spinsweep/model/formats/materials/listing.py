@@ -8,6 +8,7 @@ from scipy import constants
 
 from spinsweep.arrays import Floats, Integers
 from spinsweep.model.formats.materials.text_file import TextFile
+from spinsweep.model.units import RYDBERG
 
 TERMS = ("isotropic", "anisotropic", "dmi", "single_ion")
 MAX_SITES = 1024
@@ -16,11 +17,9 @@ MAX_ROWS = 2 * MAX_BONDS
 MAX_OFFSET = 64
 TOO_MANY_BONDS = f"gives more than {MAX_BONDS:,} bonds a cell, which is the limit; write fewer neighbours"
 
-# Measured constants keep the digits that editions of CODATA share, so that a file's identity outlasts a SciPy release.
 MEV_PER_JOULE = 1e3 / constants.e
 MEV_PER_KELVIN = constants.k * MEV_PER_JOULE
-MEV_PER_MILLIRYDBERG = round(constants.value("Rydberg constant times hc in eV"), 9)
-BOHR_MAGNETON = float(f"{constants.value('Bohr magneton'):.7e}")  # J/T
+MEV_PER_MILLIRYDBERG = RYDBERG
 
 
 @dataclass(frozen=True)
