@@ -1,5 +1,6 @@
 """The context: an open device with its compiled kernels, of which a process has one for each adapter."""
 
+import platform
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -45,6 +46,13 @@ class Context(OpenDevice):
 
     def __repr__(self) -> str:
         return f"<Context {self.adapter}>"
+
+    @property
+    def fingerprint(self) -> tuple[str, ...]:
+        """All that decides what a shader is compiled to. Metal names no driver, which comes with the system."""
+        import wgpu
+
+        return self.adapter.key, self.name, self.backend, self.driver, platform.version(), wgpu.__version__
 
     def buffer(self, nbytes: int) -> Buffer:
         """A buffer of zeros, rounded up to a multiple of 16 bytes."""

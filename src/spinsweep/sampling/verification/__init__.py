@@ -6,7 +6,6 @@ remembered for each adapter, driver and shader, as an empty file named by their 
 
 import hashlib
 import os
-import platform
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -60,9 +59,6 @@ def verify(
 
 
 def _marks(context: Context, shaders: Iterable[str]) -> list[Path]:
-    import wgpu
-
     folder = Path(os.environ.get("SPINSWEEP_CACHE_DIR") or platformdirs.user_cache_dir("spinsweep"), "verified")
-    # Metal names no driver, which comes with the system.
-    system = (context.adapter.key, context.name, context.backend, context.driver, platform.version(), wgpu.__version__)
+    system = context.fingerprint
     return [folder / hashlib.sha256(repr((system, shader)).encode()).hexdigest()[:32] for shader in shaders]

@@ -71,7 +71,8 @@ def part_to_sweep(chains: Chains) -> tuple[Part, Integers, Array]:
     size = min(chains.count, affordable_chains(model, chains.model))
     samples = chains.samples[: ceil_div(size, chains.replicas * chains.temperatures)]
     values: dict[str, Any] = {each.name: getattr(chains, each.name) for each in fields(Chains)}
-    part = Part(**values | {"model": model, "samples": samples}, whole=chains, size=size)
+    values.update(model=model, samples=samples)
+    part = Part(**values, whole=chains, size=size)
     vars(part)["layout"] = layout
     return part, sites if len(sites) else np.arange(model.sites), np.broadcast_to(valid, model.sites)
 
@@ -102,7 +103,8 @@ class Pattern:
 
     def __init__(self, chains: Chains) -> None:
         self.whole = self.model = chains.model
-        self.shape = self.tile = (chains.model.sites,)
+        self.shape: tuple[int, ...] = (chains.model.sites,)
+        self.tile: tuple[int, ...] = self.shape
         if is_large_torus(chains) and isinstance(lattice := chains.model.geometry, Lattice):
             most = 32 if lattice.dimension == 2 else 16
             self.shape = lattice.shape

@@ -111,7 +111,9 @@ class Trial:
         tolerance = 1e-5 * self.chains.kind.components + math.sqrt(twin.spec.model.geometry.bond_count) * 2.0**-23
         for each in (measurer, twin):
             each.read_energies()
-        pairs = {"energy": (measurer.energies()[chosen], twin.energies(), "energy")}
+        pairs: dict[str, tuple[Array, Array, str]] = {
+            "energy": (measurer.energies()[chosen], twin.energies(), "energy")
+        }
         if self.point:
             measurer.write("lowest", np.full(self.chains.count, NO_ENERGY))
             for each in (measurer, twin):
@@ -133,7 +135,8 @@ class Trial:
         chosen = (sample * chains.replicas + replica + 1) * chains.temperatures - 1
 
         # A tile has the whole lattice's sums for each site, but for the waves that do not fit it, which cancel.
-        own, more_bits = MeasurementSpec(few, self.point and self.point.order, model), pattern.repeats.bit_length() - 1
+        own = MeasurementSpec(few, self.point.order if self.point else None, model)
+        more_bits = pattern.repeats.bit_length() - 1
         own.sums = {
             name: replace(s, bits=s.bits + more_bits, per=s.per / pattern.repeats) for name, s in spec.sums.items()
         }
@@ -173,7 +176,7 @@ class Trial:
     def _swapping(self, measurer: DeviceMeasurer) -> Iterator[str]:
         if self.swapper is None:
             return
-        chains, steps = self.chains, np.arange(self.chains.temperatures)[::-1]
+        chains, steps = self.chains, np.arange(self.chains.temperatures, dtype=np.float64)[::-1]
         # The last ladder's coldest chains, of which the first pair is offered a swap.
         some = np.arange(chains.count)[-chains.temperatures :][
             : 1 + affordable_chains(self.pattern.model, chains.model)
@@ -207,7 +210,8 @@ class Trial:
         self.spectra.clear()
         grid = self.spectra.grid
         own = (slice(None, None, side // tile) for side, tile in zip(grid.shape, twin.grid.shape, strict=True))
-        found.reshape(*found.shape[:3], *grid.half)[..., *own] -= expected.reshape(*expected.shape[:3], *twin.grid.half)
+        waves: Array = found.reshape(*found.shape[:3], *grid.half)[(slice(None),) * 3 + tuple(own)]
+        waves -= expected.reshape(*expected.shape[:3], *twin.grid.half)
         if not np.abs(found).max() <= 1e-4 * max(expected.max(), 1):
             yield "its structure factor differs from NumPy's"
 
