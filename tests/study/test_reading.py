@@ -8,6 +8,7 @@ from studies import write_study
 
 from spinsweep.errors import InputError
 from spinsweep.study import Study, reading
+from spinsweep.study.limits import MAX_FILE_BYTES
 from spinsweep.study.points import study_points
 
 CLEAN = """\
@@ -182,7 +183,7 @@ def test_what_is_no_study_file(tmp_path):
 
 GRID = "{start: 1, stop: 2, count: 4096, spacing: geometric}"
 PAST_LIMITS = {
-    "bytes": (CLEAN + "#" * 2**20, "MiB"),
+    "bytes": (CLEAN + "#" * MAX_FILE_BYTES, "MiB"),
     "nesting": ("seed: " + "[" * 500_000, "nest"),
     "aliases": ("a0: &a0 [1, 1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60)), "aliases"),
     "values": ("seed: [" + "1," * 200_000 + "]", "values"),

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from spinsweep.arrays import Array, Floats, Integers
-from spinsweep.model.geometry.bonds import content_hash
+from spinsweep.model.hashing import content_hash
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from scipy import constants
 BOHR_MAGNETON = float(f"{constants.value('Bohr magneton'):.7e}")  # J/T
 RYDBERG = round(constants.value("Rydberg constant times hc in eV"), 9)  # eV
 
-JOULES = {
+JOULES: dict[str, float] = {
     "meV": 1e-3 * constants.e,
     "eV": constants.e,
     "mRy": 1e-3 * RYDBERG * constants.e,

@@ -27,9 +27,10 @@ def _read_offset(value: Any) -> tuple[int, ...]:
 def _read_coupling(value: Any) -> float | Rows:
     if not is_list(value):
         return read_real(value)
-    if [len(row) for row in _read_rows(value)] != [3, 3, 3]:
+    rows = _read_rows(value)
+    if list(map(len, rows)) != [3, 3, 3]:
         raise Fault(f"{shown(value)} is not a coupling; give a number, or a matrix as three rows of three numbers")
-    return _read_rows(value)
+    return rows
 
 
 def _read_dmi(value: Any) -> tuple[float, ...]:

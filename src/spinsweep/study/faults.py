@@ -60,7 +60,7 @@ def nearest(word: str, names: Iterable[str], likeness: float = 0.8) -> str | Non
 
 def line_key(key: Iterable[str | int]) -> str:
     """Equal for all spellings of a key, nested or dotted."""
-    words = ".".join(plain_word(part) for part in key).split(".")
+    words = ".".join(str(part) if isinstance(part, int) else plain_word(part) for part in key).split(".")
     return ".".join("sizes" if word == "size" else word for word in words)
 
 

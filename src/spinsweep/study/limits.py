@@ -3,6 +3,7 @@
 MAX_FILE_BYTES = 4 << 20
 MAX_DEPTH = 16
 MAX_VALUES = 500_000  # in a file, counting an alias as all that it stands for
+MAX_LIST = 100_000
 MAX_GRID = 4096  # temperatures, or the values of one scanned key
 MAX_SIZES = 100
 MAX_POINTS = 10_000

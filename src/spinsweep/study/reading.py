@@ -14,7 +14,7 @@ import yaml
 
 from spinsweep.errors import InputError
 from spinsweep.study.faults import Key, Source, dotted, line_key, shown
-from spinsweep.study.limits import MAX_DEPTH, MAX_FILE_BYTES, MAX_VALUES
+from spinsweep.study.limits import MAX_DEPTH, MAX_FILE_BYTES, MAX_LIST, MAX_VALUES
 from spinsweep.text import decode
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -144,14 +144,17 @@ class _Reader:
     def sequence(self, key: Key) -> list[Any]:
         items: list[Any] = []
         gaps, last, prefix = "", None, line_key(key)
+        may_be_decimals = re.search("temperatures|betas|scan|coupling", prefix)
         while not isinstance(event := next(self.events), yaml.SequenceEndEvent):
             self.lines[f"{prefix}.{len(items)}"] = event.start_mark.line + 1
             items.append(self.value(event, (*key, len(items))))
-            if last is not None:
+            if len(items) > MAX_LIST:
+                self.fail(event, f"the list has over {MAX_LIST} values, the limit; use a range", key)
+            if may_be_decimals and last is not None:
                 gaps += _gap(last, event)
             last = event
         # [2,2, 2,4] is more likely two temperatures than four.
-        if " " in gaps and "," in gaps.split() and re.search("temperatures|betas|scan|coupling", prefix):
+        if " " in gaps and "," in gaps.split():
             self.fail(event, _COMMA, key)
         return items
 

@@ -10,7 +10,9 @@ from pathlib import PurePath
 from typing import Any, TypeVar
 
 import numpy as np
+from pydantic import ValidationError
 
+from spinsweep.errors import InputError
 from spinsweep.study.faults import Fault, plain_word, shown, suggestion, under
 from spinsweep.study.limits import MAX_MAGNITUDE
 
@@ -135,10 +137,12 @@ def read_list(value: Any, read: Callable[[Any], T], most: int) -> tuple[T, ...]:
         return (read(value),)
     if not len(value[:1]) or len(value[most : most + 1]):
         raise Fault(f"the list is {'too long' if len(value[:1]) else 'empty'}; give from 1 to {most} values")
-    items = []
-    for index, item in enumerate(value):
-        with under(index):
-            items.append(read(item))
+    items: list[T] = []
+    try:
+        items.extend(map(read, value))
+    except (InputError, ValidationError):
+        with under(len(items)):
+            raise
     return tuple(items)
 
 

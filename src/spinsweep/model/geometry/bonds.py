@@ -1,6 +1,5 @@
 """The list of bonds that lattices and graphs share."""
 
-import hashlib
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,13 +29,3 @@ class Bonds:
 
     def degrees(self, sites: int) -> Integers:
         return np.bincount(self.first, minlength=sites) + np.bincount(self.second, minlength=sites)
-
-
-def content_hash(*parts: ArrayLike) -> str:
-    """A hash of arrays of numbers that is the same on every machine."""
-    digest = hashlib.sha256()
-    for part in parts:
-        values = np.asarray(part, np.float64) + 0.0  # turns -0.0 into 0.0
-        digest.update(repr(values.shape).encode())
-        digest.update(values.astype("<f8", copy=False).tobytes())
-    return digest.hexdigest()

@@ -99,14 +99,13 @@ class Cell:
 
     def steps(self, bonds: Sequence[CellBond]) -> Floats:
         """Each bond's displacement, in fractions of the vectors."""
-        basis = np.array(self.basis)
-        steps = [basis[bond.second] + bond.offset - basis[bond.first] for bond in bonds]
-        return np.array(steps).reshape(-1, self.dimension)
+        basis, offsets = np.array(self.basis), np.reshape([bond.offset for bond in bonds], (-1, self.dimension))
+        return np.asarray(basis[[bond.second for bond in bonds]] + offsets - basis[[bond.first for bond in bonds]])
 
     def displacements(self, bonds: Sequence[CellBond]) -> Floats:
         """Cartesian, from each bond's first site to its second."""
         if not self.embedding:
-            return self.steps(bonds) @ np.array(self.vectors)
+            return np.asarray(self.steps(bonds) @ np.array(self.vectors))
         (vectors, positions), offsets = self.cartesian, np.reshape([b.offset for b in bonds], (-1, self.dimension))
         return np.asarray(
             offsets @ vectors + positions[[b.second for b in bonds]] - positions[[b.first for b in bonds]]
@@ -121,8 +120,10 @@ class Cell:
             raise InputError(f"model.coupling: {shells} neighbour shells; give from 1 to {MAX_SHELLS} couplings")
         if self.bonds is None:
             return _search_shells(self, shells)
-        if shells == 1:
-            return self.bonds
+        return self.bonds if shells == 1 else self._ranked_bonds(shells)
+
+    def _ranked_bonds(self, shells: int) -> tuple[CellBond, ...]:
+        assert self.bonds
         ranks = _rank_lengths(self.lengths(self.bonds))
         if ranks.max() + 1 != shells:
             raise InputError(

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spinsweep.arrays import Floats
-from spinsweep.model.geometry.bonds import Bonds, Sites, content_hash
+from spinsweep.model.geometry.bonds import Bonds, Sites
 from spinsweep.model.geometry.colouring import check_colours, greedy_colours, keep_colours, signs_of, two_colours
+from spinsweep.model.hashing import content_hash
 
 MAX_SITES = 20_000_000
 MAX_EDGES = 10_000_000

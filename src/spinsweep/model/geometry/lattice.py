@@ -1,6 +1,7 @@
 """Lattices: a unit cell repeated along each axis."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
@@ -11,11 +12,12 @@ from numpy.typing import NDArray
 
 from spinsweep.arrays import Floats
 from spinsweep.errors import InputError
-from spinsweep.model.geometry.bonds import Bonds, Sites, content_hash
+from spinsweep.model.geometry.bonds import Bonds, Sites
 from spinsweep.model.geometry.cell import Cell, CellBond, load_cell
 from spinsweep.model.geometry.colouring import check_colours, signs_of
 from spinsweep.model.geometry.custom_cell import custom_cell
 from spinsweep.model.geometry.tiling import Tile, find_tile
+from spinsweep.model.hashing import content_hash
 
 __all__ = ["Cell", "Lattice", "custom_cell", "load_cell"]
 
@@ -159,11 +161,12 @@ class Lattice:
             for side, wraps, steps in zip(self.shape, self.periodic, reach, strict=True)
         ]
         degrees = np.zeros((self.basis_size, *map(len, places)), int)
-        for bond in self.cell_bonds:
-            for sublattice, sign in ((bond.first, 1), (bond.second, -1)):
-                axes = zip(places, bond.offset, self.shape, self.periodic, strict=True)
-                inside = [wraps | ((x + sign * step >= 0) & (x + sign * step < side)) for x, step, side, wraps in axes]
-                degrees[sublattice][np.ix_(*inside)] += 1
+        links = Counter((bond.first, bond.offset, 1) for bond in self.cell_bonds)
+        links += Counter((bond.second, bond.offset, -1) for bond in self.cell_bonds)
+        for (sublattice, offset, sign), count in links.items():
+            axes = zip(places, offset, self.shape, self.periodic, strict=True)
+            inside = [wraps | ((x + sign * step >= 0) & (x + sign * step < side)) for x, step, side, wraps in axes]
+            degrees[sublattice][np.ix_(*inside)] += count
         return int(degrees.max())
 
     @property
