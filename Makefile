@@ -25,7 +25,7 @@ wheel-check: .venv/has-test
 	$(PYTEST) -m slow tests/test_install.py -k wheel
 
 driver-check: .venv/has-test
-	$(PYTEST) -n $(WORKERS) -m slow tests/test_drivers.py -k selftest_passes
+	$(PYTEST) -n $(WORKERS) -m slow tests/test_drivers.py -k "selftest_passes or every_model"
 
 # mypy and import-linter cannot see through an editable install, so they read a regular one.
 lint: .venv/has-lint
