@@ -57,6 +57,7 @@ for name, model, lattice, sampling, more in [
     ("xy", dict(kind="xy"), dict(kind="triangular", boundary="open"), dict(overrelaxation=1), {}),
     ("clusters", dict(kind="xy"), dict(kind="square"), dict(update="swendsen_wang"), {}),
     ("heisenberg", dict(kind="heisenberg", anisotropy=-0.3), dict(kind="square", boundary="open"), dict(overrelaxation=1), {}),
+    ("tensors", dict(kind="heisenberg", dmi=0.4, anisotropy=-0.3, anisotropy_axis=[1, 1, 1]), dict(kind="square", boundary="open"), {}, {}),
 ]:
     sampling = dict(warmup=10, sweeps=64, replicas=4, tempering_every=2, **sampling)
     study = dict(model=model, lattice=dict(size=6, **lattice), temperatures=[0.9, 1.0], sampling=sampling, **more)
@@ -68,4 +69,4 @@ for name, model, lattice, sampling, more in [
 def test_the_kernels_of_every_model_agree_with_numpy(driver, tmp_path):
     result = python_with(driver, MODELS, tmp_path)
     assert result.returncode == 0, result.stderr
-    assert len(list(tmp_path.glob("*.h5"))) == 7 and list(tmp_path.glob("verified/*"))
+    assert len(list(tmp_path.glob("*.h5"))) == 8 and list(tmp_path.glob("verified/*"))
