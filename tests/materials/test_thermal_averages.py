@@ -95,7 +95,8 @@ def test_the_general_dimer_in_a_sampler(device, update):
 def test_the_general_dimer_in_a_run(tmp_path, device, update):
     study = heisenberg(dimers(6), [0.5, 0.7], RUN | UPDATES[update], **in_field(FIELD))
     archive = tiny.run(Study(**study), tmp_path / "a.h5", device=device)
-    for row, final in zip(archive.rows, archive.states().values.reshape(2, -1, 2, 3), strict=True):
+    for row in archive.rows:
+        final = archive.states().sel(temperature=row["temperature"]).values.reshape(-1, 2, 3)
         energy, spins, _ = one_dimer(GENERAL, FIELD, row["temperature"])
         assert_near(row, "energy", energy / 2, 0.002)
         assert_near(row, "magnetization", spins.mean(axis=0) @ unit(FIELD), 0.003)

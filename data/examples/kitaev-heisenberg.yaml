@@ -1,0 +1,24 @@
+# Zigzag order in the Kitaev-Heisenberg model on the honeycomb lattice.
+#
+# H = -Σ (J S·S' + K Sγ S'γ), where γ is x, y or z for the three directions of a bond.
+# The ground state has E/N = -(2|J| + |J + K|)/2 = -0.65: ferromagnetic zigzag chains of alternating sign.
+
+model:
+  kind: heisenberg
+  coupling: 0.3  # J: positive is ferromagnetic
+  kitaev: -1     # K, with the same sign convention
+
+lattice:
+  kind: honeycomb
+  sizes: [6, 8, 12]  # even, so that the chains can alternate
+
+temperatures: {start: 0.06, stop: 0.21, count: 16}
+
+sampling:
+  warmup: 2000
+  sweeps: 15_000
+  measure_every: 5
+  overrelaxation: 2  # sweeps that keep the energy and turn the spins far
+
+measure:
+  order: leading  # finds the three wavevectors, each with its spin component
