@@ -3,11 +3,10 @@
 import numpy as np
 import pytest
 import tiny
-from material_models import HONEYCOMB, SQUARE, TRIANGULAR, X, Y, Z, crystal, dm, kitaev, square
+from material_models import HONEYCOMB, SQUARE, TRIANGULAR, X, Y, Z, crystal, dm, square
 from material_studies import (
     FIELD,
     GENERAL,
-    KELVIN_PER_MEV,
     MEV_PER_TESLA,
     bond,
     bonds_of,
@@ -20,7 +19,6 @@ from material_studies import (
     uniaxial,
     unit,
 )
-from scipy import constants
 
 from spinsweep import Sampler, Study
 from spinsweep.study.points import study_points
@@ -78,15 +76,16 @@ def test_interfacial_dmi(kind):
     assert energy_of(study, spins) == close(plain_energy(spins, bonds_of(material)))
 
 
+def kitaev_bonds(j, k, gamma=0):
+    axes = [([0, 0], X), ([0, -1], Y), ([-1, 0], Z)]
+    return [(0, 1, offset, j * ONE + k * np.outer(axis, axis) + gamma * np.abs(dm(axis))) for offset, axis in axes]
+
+
 @pytest.mark.parametrize(("j", "k", "gamma"), [(0, 1, 0), (0, 0, 1), (-0.5, 1.2, -0.3)])
 def test_kitaev_and_gamma(j, k, gamma):
-    bonds = [
-        (0, 1, offset, j * ONE + k * np.outer(axis, axis) + gamma * np.abs(dm(axis)))
-        for offset, axis in [([0, 0], X), ([-1, 0], Y), ([0, -1], Z)]
-    ]
     spins = random_spins(4, 3, 2)
     study = heisenberg({"kind": "honeycomb", "sizes": [[4, 3]]}, coupling=j, kitaev=k, gamma=gamma)
-    assert energy_of(study, spins) == close(plain_energy(spins, bonds))
+    assert energy_of(study, spins) == close(plain_energy(spins, kitaev_bonds(j, k, gamma)))
 
 
 @pytest.mark.parametrize(
@@ -204,35 +203,6 @@ def test_a_samplers_field_and_betas_are_in_the_studys_units():
     assert sampler.energies()[0, 0] == close(energy_of(study | {"model": study["model"] | {"field": -5}}, spins))
 
 
-RYDBERG = 1e3 * constants.value("Rydberg constant times hc in eV")
-IN_MEV = {"meV": 1, "eV": 1e3, "mRy": RYDBERG / 1e3, "Ry": RYDBERG, "J": 1e3 / constants.e, "K": 1 / KELVIN_PER_MEV}
-
-
-@pytest.mark.parametrize("name", IN_MEV)
-def test_every_unit_of_energy_gives_the_same_physics(name):
-    def swept(name):
-        constants = {key: value / IN_MEV[name] for key, value in {"coupling": 2, "dmi": 0.5, "anisotropy": -1}.items()}
-        study = heisenberg(PLANE, 15, moment=3, field=2, **constants) | {"units": {"energy": name}}
-        sampler = Sampler.from_study(study, device="numpy")
-        sampler.sweep(2)
-        return sampler.spins[0, 0].reshape(5, 4, 1, 3), sampler.energies()[0, 0] * IN_MEV[name]
-
-    spins, energy = swept(name)
-    bonds = bonds_of(square(lambda r: 2 * ONE + dm(0.5 * r)))
-    assert energy == close(plain_energy(spins, bonds, uniaxial(-1, Z), 6 * MEV_PER_TESLA * Z))
-    np.testing.assert_allclose(spins, swept("meV")[0], atol=1e-3)
-
-
-def test_temperatures_and_fields_may_be_energies():
-    units = {"energy": "meV", "temperature": "meV", "field": "K"}
-    with_units = heisenberg(PLANE, 1.5, field=0.4 * KELVIN_PER_MEV) | {"units": units}
-    samplers = [Sampler.from_study(study, device="numpy") for study in (with_units, heisenberg(PLANE, 1.5, field=0.4))]
-    for sampler in samplers:
-        sampler.sweep(2)
-    np.testing.assert_allclose(samplers[0].spins, samplers[1].spins, atol=1e-3)
-    assert samplers[0].energies() == close(samplers[1].energies())
-
-
 def test_ising_spins_have_units_too():
     model = {"coupling": 2, "moment": 3, "field": 1.5, "spin_length": 0.5, "pairs": "twice"}
     study = {"model": model, "lattice": PLANE, "temperatures": 20, "units": {"energy": "meV"}}
@@ -248,11 +218,16 @@ def test_one_shell_is_scanned():
         assert energy_of(study, SPINS, scan={"model.coupling.1": value}) == close(expected)
 
 
+def test_shells_before_a_scanned_one_are_zero_unless_given():
+    study = heisenberg(PLANE) | {"scan": {"model.coupling.2": [0.5]}}
+    assert energy_of(study, SPINS) == close(plain_energy(SPINS, bonds_of(square(1, 0, 0.5))))
+
+
 def test_a_short_key_is_scanned_through_zero():
     spins = random_spins(3, 3, 2)
     study = heisenberg({"kind": "honeycomb", "size": 3}) | {"scan": {"model.kitaev": [0, -2]}}
     for k in (0, -2):
-        assert energy_of(study, spins, scan={"model.kitaev": k}) == close(plain_energy(spins, bonds_of(kitaev(1, k))))
+        assert energy_of(study, spins, scan={"model.kitaev": k}) == close(plain_energy(spins, kitaev_bonds(1, k)))
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,12 @@
 """What cannot be right is refused by name, and what is likely a slip is said."""
 
+import json
+
 import pytest
 from material_studies import GENERAL, bond, custom, dimers, heisenberg
 
 from spinsweep import InputError, Study
+from spinsweep.cli import main
 from spinsweep.study import make_plan
 
 SQUARE, HONEYCOMB = {"kind": "square", "size": 4}, {"kind": "honeycomb", "size": 4}
@@ -48,7 +51,7 @@ REFUSED = {
         "lattice.cell.bonds",
     ),
     "too few sites": (heisenberg(pair(sites=[{"moment": 2}])), "lattice.cell.sites"),
-    "a shell that is not there": (heisenberg(SQUARE) | {"scan": {"model.coupling.3": [0, 1]}}, "model.coupling"),
+    "a shell too far": (heisenberg(SQUARE) | {"scan": {"model.coupling.16": [0, 1]}}, "model.coupling"),
     "a cutoff without a file": (heisenberg(SQUARE | {"cutoff": 3}), "lattice.cutoff"),
     "terms without a file": (heisenberg(SQUARE | {"terms": ["dmi"]}), "lattice.terms"),
 }
@@ -70,11 +73,15 @@ def test_a_graph_has_no_directions_for_dmi(tmp_path):
 
 
 @pytest.mark.parametrize("coupling", [1.5, GENERAL], ids=["number", "matrix"])
-def test_bonds_listed_in_both_directions_point_to_pairs(coupling):
-    def warnings(*bonds):
-        (point,) = make_plan(Study(**heisenberg(pair(*bonds)))).points
-        return [text for text in point.warnings if "model.pairs" in text]
+def test_bonds_listed_in_both_directions_point_to_pairs(tmp_path, capsys, coupling):
+    def warnings(*bonds, **model):
+        (tmp_path / "study.json").write_text(json.dumps(heisenberg(pair(*bonds), **model)))
+        with pytest.raises(SystemExit) as end:
+            main(["check", str(tmp_path / "study.json")])
+        assert not end.value.code
+        return capsys.readouterr().err.count("model.pairs")
 
-    forwards = bond(0, 1, [1], coupling)
-    assert len(warnings(forwards, bond(1, 0, [-1], getattr(coupling, "T", coupling)))) == 1
+    forwards, backwards = bond(0, 1, [1], coupling), bond(1, 0, [-1], getattr(coupling, "T", coupling))
+    assert warnings(forwards, backwards) == 1
+    assert not warnings(forwards, backwards, pairs="twice")
     assert not warnings(forwards, bond(1, 0, [1], coupling))

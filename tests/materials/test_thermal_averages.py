@@ -21,6 +21,7 @@ from material_studies import (
     unit,
 )
 from running import assert_near
+from scipy import constants
 
 from spinsweep import Sampler, Study, TimeLimitReached
 
@@ -130,6 +131,23 @@ def test_a_side_of_two_has_the_bond_and_its_transpose(device):
     found = draw(heisenberg(lattice, 1, **in_field(FIELD)), device, 2)
     for samples, expected in zip(found, one_dimer(GENERAL + GENERAL.T, FIELD, 1), strict=True):
         assert_mean(samples, expected, 0.008)
+
+
+RYDBERG = 1e3 * constants.value("Rydberg constant times hc in eV")
+IN_MEV = {"meV": 1, "eV": 1e3, "mRy": RYDBERG / 1e3, "Ry": RYDBERG, "J": 1e3 / constants.e, "K": 1 / KELVIN_PER_MEV}
+
+
+@pytest.mark.parametrize(
+    "names", [*((name, "K", "T") for name in IN_MEV), ("meV", "meV", "K"), ("K", "eV", "mRy")], ids=" ".join
+)
+def test_the_general_dimer_in_any_units(names):
+    energy, temperature, field = ((IN_MEV | {"T": 3 * MEV_PER_TESLA})[name] for name in names)
+    study = heisenberg(dimers(64), 0.5 / temperature, coupling=1 / energy, moment=3, **in_field(FIELD / field))
+    units = dict(zip(("energy", "temperature", "field"), names, strict=True))
+    energies, spins, _ = draw(study | {"units": units}, "numpy", 2)
+    expected = one_dimer(GENERAL, FIELD, 0.5)
+    assert_mean(energies * energy, expected[0], 0.004)
+    assert_mean(spins, expected[1], 0.004)
 
 
 def test_a_ferrimagnetic_dimer_in_mev_kelvin_and_tesla(tmp_path, device):
