@@ -8,9 +8,11 @@ import numpy as np
 
 from spinsweep.arrays import Array, Floats, Integers
 from spinsweep.model import Disorder, Model
-from spinsweep.observables.sums import Moment, Sum, Wave
+from spinsweep.observables.sums import Amplitudes, Moment, Sum, Wave
 
-Order = str | tuple[tuple[float, ...], ...]
+Wavevector = tuple[float, ...]
+Modes = tuple[tuple[Wavevector, Amplitudes], ...]  # as `model.modes.Mode`, in plain tuples
+Order = str | tuple[Wavevector, ...] | Modes
 
 
 class System(NamedTuple):
