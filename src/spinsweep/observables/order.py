@@ -1,14 +1,19 @@
 """The order parameter m: its moments, and the same at the nearest wavevectors, which give a correlation length."""
 
 import math
-from functools import partial
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from itertools import product
+from typing import cast
 
 import numpy as np
 
-from spinsweep.arrays import Array, Floats
-from spinsweep.model import Lattice
-from spinsweep.observables.base import Averages, Family, Observable, Order, response
-from spinsweep.observables.sums import Moment, Sum, Wave
+from spinsweep.arrays import Array, Floats, Integers
+from spinsweep.model import Lattice, Model
+from spinsweep.model.modes.spectrum import is_own_reverse
+from spinsweep.observables.base import Averages, Family, Modes, Observable, Order, Snapshot, Wavevector, response
+from spinsweep.observables.sums import WEIGHT_BITS, Moment, Sum, Wave
 
 ROUNDING = 1e-6  # sums over sites may be float32, so equal states can differ by this share of their value
 
@@ -54,27 +59,70 @@ class OrderParameter(Family):
             needs_torus=True,
         ),
     )
+    projections: Sequence[Wave] = ()  # the waves that mix the spin's components, which are read as `rows`
 
     def declare(self) -> None:
         if self.system.order is not None:
             self.add_waves("order", "wave", self.system.order)
+        if any(wave.projects for wave in self.waves):
+            self.projections, self.waves = self.waves, []
+            self.rows = [wave.sum for wave in self.projections]
 
     def add_waves(self, name: str, shifted: str, order: Order) -> None:
         sites, lattice = self.model.sites, self.model.geometry
         shape, axes = (lattice.shape, longest_axes(lattice)) if isinstance(lattice, Lattice) else ((), [])
-        vectors = [(0.0,) * len(shape)] if isinstance(order, str) else list(order)
-        self.sums[name] = Sum.up_to(sites * math.sqrt(len(vectors)), sites)
-        modes: list[tuple[str, tuple[float, ...], int | None]] = [(name, vector, None) for vector in vectors]
+        modes, per = _modes(order, self.model)
+        bound = sites * math.sqrt(len(modes))
+        self.sums[name] = Sum.up_to(bound, per)
+        cosines = [Wave(name, vector, False, order == "staggered", None, amplitudes) for vector, amplitudes in modes]
         if pooled := math.sqrt(len(axes)):
-            self.sums[shifted] = Sum.up_to(sites * math.sqrt(len(vectors)) * pooled, sites * pooled)
-        for axis in axes:
-            for vector in vectors:
-                modes.append((shifted, tuple(q + (k == axis) / shape[k] for k, q in enumerate(vector)), axis))
+            self.sums[shifted] = Sum.up_to(bound * pooled, per * pooled)
+        for axis, wave in product(axes, tuple(cosines)):
+            vector = tuple(q + (k == axis) / shape[k] for k, q in enumerate(wave.vector))
+            cosines.append(replace(wave, sum=shifted, vector=vector, axis=axis))
         self.waves = [
-            Wave(own, vector, sine, order == "staggered", axis)
-            for own, vector, axis in modes
-            for sine in ((False, True) if any(vector) else (False,))
+            replace(wave, sine=sine)
+            for wave in cosines
+            for sine in ((False, True) if any(wave.vector) or np.imag(wave.amplitudes).any() else (False,))
         ]
+
+    def projection_weights(self, waves: Sequence[Wave]) -> Integers:
+        """(wave, component, site)"""
+        assert isinstance(self.model.geometry, Lattice)
+        return np.array([wave.weights(self.model.geometry.fractional, np.ones(1)) for wave in waves])
+
+    @cached_property
+    def host_weights(self) -> Floats:
+        return np.asarray(self.projection_weights(self.projections) / 2**WEIGHT_BITS)
+
+    def read(self, snapshot: Snapshot) -> Floats:
+        return np.tensordot(self.host_weights, snapshot.vectors, ((1, 2), (2, 0)))
+
+
+def is_on_one_axis(order: Order) -> bool:
+    """Whether vector spins order in one real pattern or its reverse, as Ising spins do."""
+    if len(order) != 1 or not isinstance(order[0][0], tuple):
+        return False
+    ((vector, amplitudes),) = cast(Modes, order)
+    return len(amplitudes[0]) > 1 and is_own_reverse(np.array(vector))
+
+
+def _modes(order: Order, model: Model) -> tuple[Modes, float]:
+    """With amplitudes that suit a `Wave`, and the size of their sums where m = 1."""
+    lattice = model.geometry
+    if isinstance(order, str):
+        return (((0.0,) * (lattice.dimension if isinstance(lattice, Lattice) else 0), ()),), model.sites
+    if not isinstance(order[0][0], tuple):
+        return tuple((vector, ()) for vector in cast(tuple[Wavevector, ...], order)), model.sites
+    assert isinstance(lattice, Lattice)
+    vectors, amplitudes = zip(*order, strict=True)
+    lengths = np.linalg.norm(amplitudes, axis=2)
+    # A mode's phase counts whole cells, and a wave's goes by the site's own position.
+    phases = np.exp(-2j * np.pi * np.array(vectors) @ np.array(lattice.cell.basis).T)
+    folded = (np.array(amplitudes) * phases[..., None] / lengths.max()).tolist()
+    ordering_sites = math.prod(lattice.shape) * int(lengths.any(axis=0).sum())
+    modes = tuple((vector, tuple(map(tuple, each))) for vector, each in zip(vectors, folded, strict=True))
+    return modes, ordering_sites / float(lengths.max())
 
 
 def longest_axes(lattice: Lattice) -> list[int]:

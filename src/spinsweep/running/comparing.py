@@ -9,6 +9,7 @@ from spinsweep.analysis.critical import find_critical
 from spinsweep.analysis.data import PointData
 from spinsweep.archive.points import scan_name
 from spinsweep.model import Lattice
+from spinsweep.observables.order import is_on_one_axis
 from spinsweep.study import Point
 
 # Past these, random bonds leave little or no uniform order; the overlap sees any transition that is left.
@@ -54,7 +55,7 @@ def _compare(points: list[Point], load: Callable[[Point], PointData]) -> tuple[l
     return find_critical(
         [max(shape[axis] for axis in axes) for shape in shapes],
         [load(point) for point in points],
-        kind=model.kind,
+        kind="ising" if all(is_on_one_axis(point.order) for point in points) else model.kind,
         q=model.q,
         dimension=len(axes),
         glass=all(map(is_glass, points)),

@@ -9,6 +9,7 @@ from spinsweep.arrays import ceil_div
 from spinsweep.gpu import Buffer
 from spinsweep.model import all_terms
 from spinsweep.observables.base import Family
+from spinsweep.observables.order import OrderParameter
 from spinsweep.observables.sums import WEIGHT_BITS, Wave
 from spinsweep.sampling.device.state import DeviceState, groups_for
 from spinsweep.sampling.measurement.spec import MeasurementSpec
@@ -99,6 +100,24 @@ def wave_readers(device: DeviceState, spec: MeasurementSpec, waves: list[Wave], 
     ]
 
 
+def projection_readers(device: DeviceState, family: OrderParameter) -> list[Reader]:
+    waves, slots = family.projections, device.layout.slots
+    fitting = device.context.max_binding_bytes // (4 * slots * device.kind.components)
+    at_once = max(1, min(WAVES_AT_ONCE, fitting))
+    return [
+        SumReader(
+            device,
+            "projection",
+            [Row(wave.sum) for wave in part],
+            slots,
+            weights=device.upload(device.by_slot(np.concatenate(family.projection_weights(part)))),
+        )
+        for part in (waves[k : k + at_once] for k in range(0, len(waves), at_once))
+    ]
+
+
 def general_readers(device: DeviceState, spec: MeasurementSpec) -> list[Reader]:
     waves = wave_readers(device, spec, spec.waves[1:], False) + wave_readers(device, spec, spec.overlap_waves, True)
-    return [energy_reader(device, spec), *waves, *family_readers(device, spec)]
+    order = next(family for family in spec.families if isinstance(family, OrderParameter) and family.name == "order")
+    waves += projection_readers(device, order)
+    return [energy_reader(device, spec), *waves, *family_readers(device, spec, leave_out=order.name)]
