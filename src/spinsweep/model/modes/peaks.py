@@ -34,7 +34,8 @@ def find_peaks(spectrum: Spectrum) -> Peaks:
     depths = values.max() - values
     highest = np.argsort(np.round(depths / (100 * spectrum.rounding)), kind="stable")  # equal ones keep their order
     local_tops = highest[is_local_top[highest]][:MAX_STARTS]
-    promising = local_tops[depths[local_tops] <= 0.2 * depths.max()][: (most + 1) // 2]
+    shallow = max(0.2 * depths.max(), 100 * spectrum.rounding)  # in a flat band every depth is rounding
+    promising = local_tops[depths[local_tops] <= shallow][: (most + 1) // 2]
     found, heights = _climb(spectrum, grid[promising], counts)
     leader = found[heights.argmax()]
     level = grid[highest[values[highest] >= heights.max() - slack(spectrum, leader)][: 2 * MAX_MODES + 2]]
