@@ -3,14 +3,21 @@
 import numpy as np
 
 from spinsweep.model import Disorder, Lattice, Model
+from spinsweep.model.cell_hamiltonian import bond_tensors, has_tensors
+from spinsweep.model.modes.spectrum import is_scalar
 from spinsweep.observables.base import Order
 from spinsweep.study.faults import Fault, under
 from spinsweep.study.ladder import mean_couplings
+from spinsweep.study.leading import leading_on, mean_cell, plain_order
 from spinsweep.study.values import refuse_repeats
 
 _FRUSTRATED = (
     "the couplings are frustrated, so the order parameter is the uniform magnetization and no crossings are sought; "
-    "set measure.order to choose one"
+    "set measure.order to "
+)
+_TENSORS = (
+    "measure.order: auto goes by the isotropic part of the couplings alone, and may miss an order that DMI or "
+    "anisotropic exchange brings; set measure.order to leading"
 )
 
 
@@ -18,10 +25,26 @@ def resolve_order(
     asked: Order, model: Model, miniature: Model, disorder: Disorder | None
 ) -> tuple[Order, bool, tuple[str, ...]]:
     """The order; whether there is none, so that no crossings are sought; and warnings."""
-    if asked not in ("auto", "leading"):
+    if asked == "leading":
+        return _leading(model, miniature, disorder)
+    if asked != "auto":
         return checked_order(asked, model), False, ()
     order, frustrated = auto_order(miniature, disorder)
-    return order, frustrated, (_FRUSTRATED,) * frustrated
+    if frustrated:
+        choice = "leading, or to wavevectors" if isinstance(model.geometry, Lattice) else "choose one"
+        return order, True, (_FRUSTRATED + choice,)
+    return order, False, (_TENSORS,) * (has_tensors(model) and not is_scalar(bond_tensors(model)))
+
+
+def _leading(model: Model, miniature: Model, disorder: Disorder | None) -> tuple[Order, bool, tuple[str, ...]]:
+    lattice = model.geometry
+    if not isinstance(lattice, Lattice) or not isinstance(miniature.geometry, Lattice):
+        raise Fault("leading comes from J(q), and a graph has no cell to transform; use auto, uniform or staggered")
+    material = mean_cell(model, disorder)
+    if not material.tensors.any():  # free spins, or a glass, which has the overlap for an order parameter
+        return "uniform", False, ()
+    leading = leading_on(material, lattice.shape, lattice.periodic)
+    return plain_order(leading, lattice, miniature.geometry), leading.is_degenerate, leading.warnings
 
 
 def auto_order(miniature: Model, disorder: Disorder | None) -> tuple[Order, bool]:
