@@ -13,6 +13,7 @@ def check(study: StudyArgument, overrides: SetOption = None) -> None:
     from spinsweep.running.options import Options
     from spinsweep.running.preflight import output_path
     from spinsweep.study import Study, make_plan
+    from spinsweep.study.description import describe
 
     plan = make_plan(Study.from_file(study, overrides or ()))
     rows = []
@@ -35,6 +36,14 @@ def check(study: StudyArgument, overrides: SetOption = None) -> None:
     print_result(f"{plan.study.name} is a valid study.")
     if graph := plan.study.load_graph():
         print_result(graph.description)
+    description = describe(plan.study, plan.points)
+    for line in filter(None, (*description.source, description.hamiltonian)):
+        print_result(line)
+    if description.shells:
+        print_result(f"\n{description.heading}")
+        print_table(description.table())
+    for line in description.after_table():
+        print_result(line)
     print_result()
     print_table(rows)
     print_result(
@@ -46,5 +55,6 @@ def check(study: StudyArgument, overrides: SetOption = None) -> None:
     for line in advise(plan, True):
         print_result(line)
     observer = ConsoleObserver()
-    for warning in gather_warnings((point.label, point.scan, point.warnings) for point in plan.points):
+    warnings = gather_warnings((point.label, point.scan, point.warnings) for point in plan.points)
+    for warning in (*description.warnings, *warnings):
         observer.warn(warning)

@@ -13,10 +13,12 @@ from spinsweep.arrays import Floats
 from spinsweep.model import Graph
 from spinsweep.running.comparing import compare_sizes, is_glass
 from spinsweep.running.executor import Run
+from spinsweep.running.missed_order import missed_order
 from spinsweep.running.options import Observer, Options
 from spinsweep.running.preflight import check_extension, holds_study, is_up_to_date, output_path
 from spinsweep.sampling.measurement.pooling import pool, pool_spectra, target_missed
 from spinsweep.study import Job, Plan, Point, Study, make_plan
+from spinsweep.study.description import describe
 
 
 def build(study: Study) -> Plan:
@@ -35,6 +37,7 @@ def reduce(jobs: Sequence[Job], workspace: Workspace) -> Path:
     data = pool(jobs, records)
     summary = summarise(data)
     values, warnings = summary.values | _max_cut(point, data), [*point.warnings, *summary.warnings]
+    warnings += missed_order(point, pool_spectra(jobs, records), values["m2"])
     if any(map(target_missed, jobs, records)):
         warnings.append(
             f"sampling.target_error was not reached within the cap of {point.sampling.sweeps} sweeps; "
@@ -94,10 +97,14 @@ def run_steps(study: Study, options: Options, steps: Steps | None = None, observ
         plan = steps.build(study)
         if graph := study.load_graph():
             observer.note(graph.description)
-        for warning in gather_warnings((point.label, point.scan, point.warnings) for point in plan.points):
+        description = describe(study, plan.points)
+        warnings = gather_warnings((point.label, point.scan, point.warnings) for point in plan.points)
+        for warning in (*description.warnings, *warnings):
             observer.warn(warning)
         run = Run(plan, options, workspace, observer)
         unfinished = run.resume()
+        for line in description.brief():
+            observer.note(line)
         if unfinished and steps.sweep_elsewhere:
             steps.sweep_elsewhere(unfinished, run)
         elif unfinished:
