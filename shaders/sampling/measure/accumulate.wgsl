@@ -6,7 +6,9 @@
 struct Params { energy_only: u32, series_slot: u32, series_chains: u32, trace_slot: u32 }
 var<uniform> params: Params;
 // For each named sum: its first row, how many it has, and the shift to its readings. Then the energy's terms: row, factor.
-var<uniform> table: array<vec4i, {{ names | length + terms }}>;
+// The sublattices' sums and moments, one of each, follow those in `names` and `moments`.
+#set all_sums = names | length + sublattices
+var<uniform> table: array<vec4i, {{ all_sums + terms }}>;
 var<storage, read> sums: array<vec2u>;  // [row][chain], 64 bits
 var<storage, read_write> energies: array<i32>;
 var<storage, read_write> totals: array<Wide>;
@@ -53,7 +55,7 @@ fn read_sum(chain: u32, rows: vec4i) -> Readings {
 
 fn read_energy(chain: u32) -> Readings {
     var total = vec2u(0u);
-#for k in range(names | length, names | length + terms)
+#for k in range(all_sums, all_sums + terms)
     {
         let sum = sums[u32(table[{{ k }}].x) * job.chains + chain];
         total = add_64(total, wide_mul(sum, wide_from_i32(table[{{ k }}].y).xy).xy);
@@ -85,6 +87,14 @@ fn main(invocation: Invocation) {
 #for k in range(moments | length)
     totals[{{ k }}u * job.chains + chain] = total{{ k }};
 #endfor
+#if sublattices
+    // A loop, since hundreds of copies are slow to compile.
+    for (var k = 0u; k < {{ sublattices }}u; k++) {
+        let rows = table[{{ names | length }}u + k];
+        let entry = ({{ moments | length }}u + k) * job.chains + chain;
+        totals[entry] = wide_add(totals[entry], wide_from_i32(scaled(sums[u32(rows.x) * job.chains + chain], rows.z)));
+    }
+#endif
 
     let size = root(order.square);
     if chain < params.series_chains { series[params.series_slot * params.series_chains + chain] = vec2i(energy.first, size); }

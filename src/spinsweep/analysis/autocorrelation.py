@@ -8,6 +8,7 @@ from scipy.special import chdtri
 from spinsweep.analysis.blocks import SQUARES, equal_blocks, measurements, thermal_variance
 from spinsweep.analysis.data import PointData
 from spinsweep.arrays import Floats
+from spinsweep.observables.sublattices import sum_name
 
 WINDOW = 6  # Σρ stops at the first lag of at least this many τ (Sokal's rule)
 BLOCK = 10  # blocks count as independent from this many τ
@@ -72,7 +73,7 @@ def replica_scatter(data: PointData) -> tuple[Floats, int, float] | None:
 
 
 def bin_noise(data: PointData, mean: Floats) -> dict[str, Noise]:
-    """The noise of each moment in SQUARES, and of the link overlap; empty if there is but one block.
+    """The noise of each moment in SQUARES, the link overlap and each sublattice; empty if there is but one block.
 
     It is read at the shortest blocks that are BLOCK τ long, and beyond which it grows no more than by chance.
     """
@@ -82,7 +83,8 @@ def bin_noise(data: PointData, mean: Floats) -> dict[str, Noise]:
     between = replica_scatter(data)
     noises: dict[str, Noise] = {}
     slowest = np.zeros(len(data.betas))
-    for name in ("order", "energy", "magnetization", "overlap2", "link_overlap"):
+    sublattices = map(sum_name, range(len(data.sublattices)))  # each may turn over far more slowly than their sum
+    for name in ("order", "energy", "magnetization", "overlap2", "link_overlap", *sublattices):
         # An overlap belongs to a pair of replicas, so replicas give no independent values of it.
         own = levels if between is None or "overlap" in name else [*levels, between]
         if name not in data.moments or not own:

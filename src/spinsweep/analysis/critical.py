@@ -15,6 +15,7 @@ from spinsweep.analysis.data import PointData
 from spinsweep.analysis.reweighting import resampled_curves
 from spinsweep.analysis.scaling import EXPONENTS, ScalingFit, fit_scaling, omega_of
 from spinsweep.analysis.summary import summarise
+from spinsweep.analysis.units import UnitNames, converted, temperature_text
 from spinsweep.arrays import Floats
 
 Entry = dict[str, Any]
@@ -79,7 +80,7 @@ def find_critical(
             notes += [f"no crossing of {title} for L = {', '.join(which)}: {why}" for why, which in missing.items()]
 
     if planar_xy:
-        _helicity_crossings(points, effort, entries, notes)
+        _helicity_crossings(points, effort, data[0].energy_scale, entries, notes)
     if dimension == 2 and (kind in ("xy", "heisenberg") or (kind == "clock" and (q or 0) > 4)):
         notes.append(f"no scaling fit: the two-dimensional {kind} model has no power-law critical point")
     elif found and len(points) > 2:
@@ -87,7 +88,7 @@ def find_critical(
         # In a glass, a ratio that does not cross is far from scaling; elsewhere it is only less precise.
         ratios = [name for name in RATIOS if name in found or (not glass and all(name in p.measured for p in points))]
         omega = omega_of(kind, q, dimension, clean=data[0].chain_means is None)
-        _report_fit(_best_fit(points, ratios, centre, omega), dimension, entries, notes)
+        _report_fit(_best_fit(points, ratios, centre, omega, data[0].units), dimension, entries, notes)
     if not all(entry["converged"] for entry in entries):
         notes.append("some estimates rest on temperatures that have not converged, so their errors may be too small")
     return entries, notes
@@ -150,7 +151,9 @@ def _place(beta: float, error: float) -> Entry:
     return {"temperature": 1 / beta, "temperature_error": error / beta**2, "beta": beta, "beta_error": error}
 
 
-def _helicity_crossings(points: list[_Size], effort: str, entries: list[Entry], notes: list[str]) -> None:
+def _helicity_crossings(
+    points: list[_Size], effort: str, energy_scale: float, entries: list[Entry], notes: list[str]
+) -> None:
     for point in points:
         if (curve := point.measured.get("helicity")) is None:
             continue
@@ -161,18 +164,19 @@ def _helicity_crossings(points: list[_Size], effort: str, entries: list[Entry], 
             why = _mended(crossing, effort)
             notes.append(f"no crossing of the helicity with 2T/π for L = {point.length}: {why}")
         else:
-            entries.append(
-                _entry("helicity", "helicity", [point.length], replace(crossing, value=2 / np.pi / crossing.beta))
-            )
+            value = converted("helicity", 2 / np.pi / crossing.beta, energy_scale)
+            entries.append(_entry("helicity", "helicity", [point.length], replace(crossing, value=value)))
     if any(entry["method"] == "helicity_crossing" for entry in entries):
         notes.append("the helicity's crossing lies above the Kosterlitz-Thouless temperature and nears it as 1/ln² L")
 
 
-def _best_fit(points: list[_Size], ratios: list[str], centre: float, omega: tuple[float, float]) -> ScalingFit | str:
+def _best_fit(
+    points: list[_Size], ratios: list[str], centre: float, omega: tuple[float, float], units: UnitNames
+) -> ScalingFit | str:
     # Rows from histograms and from bins are correlated in an unknown way, so a fit takes one kind or the other.
-    fit = _fit_curves({point.length: point.measured for point in points}, ratios, centre, omega)
+    fit = _fit_curves({point.length: point.measured for point in points}, ratios, centre, omega, units)
     if all(point.reweighted for point in points):
-        smooth = _fit_curves({point.length: point.reweighted for point in points}, ["binder"], centre, omega)
+        smooth = _fit_curves({point.length: point.reweighted for point in points}, ["binder"], centre, omega, units)
         if not isinstance(smooth, str) and (isinstance(fit, str) or smooth.noise < REWEIGHTING_GAIN * fit.noise):
             return smooth
     return fit
@@ -196,7 +200,7 @@ def _report_fit(fit: ScalingFit | str, dimension: int, entries: list[Entry], not
 
 
 def _fit_curves(
-    sizes: dict[int, dict[str, Curve]], ratios: list[str], centre: float, omega: tuple[float, float]
+    sizes: dict[int, dict[str, Curve]], ratios: list[str], centre: float, omega: tuple[float, float], units: UnitNames
 ) -> ScalingFit | str:
     def spans(curve: Curve | None) -> bool:
         return curve is not None and len(curve.betas) > 1 and curve.betas[0] <= centre <= curve.betas[-1]
@@ -204,7 +208,7 @@ def _fit_curves(
     names = [*ratios, *POWER_LAWS]
     sizes = {length: curves for length, curves in sizes.items() if all(spans(curves.get(name)) for name in names)}
     if len(sizes) < 3:
-        return f"fewer than three sizes have temperatures on both sides of T = {1 / centre:.6g}"
+        return f"fewer than three sizes have temperatures on both sides of T = {temperature_text(1 / centre, units)}"
     fits = []
     for curves in sizes.values():
         # m and χ may be flat where they bend, so the first ratio sets the scale of all.

@@ -1,6 +1,7 @@
 """What the analysis is given: the measurements of one point, pooled over its jobs."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from spinsweep.arrays import Floats, Integers
 
@@ -27,6 +28,8 @@ class PointData:
     A group pools whole replicas, or whole samples with disorder; groups are independent of each other.
     A bin is a stretch of consecutive measurements. Groups may differ in how many bins they filled and in
     how long those are, and the last filled bin of a group may be short.
+
+    Energies are in the temperature's unit, so that k_B = 1. Dividing by `energy_scale` gives them in the study's.
     """
 
     sites: int
@@ -52,3 +55,7 @@ class PointData:
     volume: float | None  # for the helicity
     link_variance: float | None  # J² bonds/N where e = -β link_variance (1 - link_overlap) holds in equilibrium
     free_entropy: float  # ln Z/N at β = 0
+    units: Mapping[str, str] = field(default_factory=dict)  # the study's, of "energy", "temperature" and "field"
+    energy_scale: float = 1.0
+    site_moments: tuple[float, ...] = ()  # of the basis, in Bohr magnetons
+    sublattices: tuple[str, ...] = ()  # the basis sites' names, where each one's magnetization is measured

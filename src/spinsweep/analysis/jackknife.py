@@ -79,5 +79,5 @@ def over_time(data: PointData, noises: dict[str, Noise]) -> dict[str, Floats]:
         measured = np.divide(noise.power * whole, seen, out=np.ones_like(seen), where=seen > 1e-12 * noise.power)
         spreads[name] = np.sqrt(np.where(noise.length > 1.01 * block, measured, whole / shortfall(noise.tau, block)))
     student = 1 + 0.5 / max(len(rows) - 2, 1)  # so that a bar from few blocks still covers 68%
-    spread = {name: spreads.get(MOMENTS[name].leader, 1.0) for name in moments}
+    spread = {name: spreads.get(MOMENTS[name].leader if name in MOMENTS else name, 1.0) for name in moments}
     return {name: own[0] + (own - own[0]) * student * spread[name] for name, own in moments.items()}

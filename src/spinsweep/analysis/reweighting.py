@@ -11,6 +11,7 @@ from spinsweep.analysis.data import Histograms, PointData
 from spinsweep.analysis.density import Density, cell_nodes
 from spinsweep.analysis.estimates import estimate
 from spinsweep.analysis.summary import temperatures_of
+from spinsweep.analysis.units import all_converted, converted, temperature_text
 from spinsweep.arrays import Floats
 from spinsweep.observables.base import Averages
 from spinsweep.observables.order import binder
@@ -27,7 +28,7 @@ class Reweighted:
 
     The curves are energy, specific_heat, order_parameter, m2, m4, susceptibility, binder, entropy and
     beta_free_energy (βF/N), and free_energy where the grid reaches β = 0. Elsewhere, entropy and beta_free_energy are
-    differences from the hottest temperature of their segment.
+    differences from the hottest temperature of their segment. Curves and peaks are in the study's units.
     """
 
     betas: Floats  # descending
@@ -47,8 +48,9 @@ def reweight(data: PointData) -> Reweighted:
 
     temperatures, gaps = temperatures_of(data.betas), ~overlapping(histograms)
     notes = [
-        f"no reweighting between T = {temperatures[start]:.6g} and {temperatures[stop]:.6g}, where the energy "
-        "histograms barely overlap: add temperatures there, or raise sampling.sweeps if the run is short"
+        f"no reweighting between T = {temperatures[start]:.6g} and {temperature_text(temperatures[stop], data.units)}, "
+        "where the energy histograms barely overlap: add temperatures there, or raise sampling.sweeps "
+        "if the run is short"
         for start, stop in np.flatnonzero(np.diff(np.r_[0, gaps, 0])).reshape(-1, 2)
     ]
     segments = [part for part in np.split(np.arange(len(data.betas)), np.flatnonzero(gaps) + 1) if len(part) > 1]
@@ -72,7 +74,7 @@ def reweight(data: PointData) -> Reweighted:
         values[f"{name}_error"] = np.concatenate([jackknife.error(rows) for rows in parts])
     segment = np.repeat(np.arange(len(grids)), [len(grid) for grid in grids])
     absolute = np.array([grid[-1] == 0 for grid in grids])[segment]
-    return Reweighted(np.concatenate(grids), segment, absolute, values, peaks, notes)
+    return Reweighted(np.concatenate(grids), segment, absolute, all_converted(values, data.energy_scale), peaks, notes)
 
 
 def resampled_curves(data: PointData) -> tuple[Floats, dict[str, Floats]] | None:
@@ -159,10 +161,11 @@ def _peak(
     if not bend < 0:
         return None
     temperature = 1 / (zoom[top] - (zoom[1] - zoom[0]) * (right - left) / (2 * bend))
+    height = converted(name, middle, data.energy_scale)
     return {
         "observable": name,
         "temperature": float(temperature[0]),
         "temperature_error": float(jackknife.error(temperature)),
-        "value": float(middle[0]),
-        "value_error": float(jackknife.error(middle)),
+        "value": float(height[0]),
+        "value_error": float(jackknife.error(height)),
     }

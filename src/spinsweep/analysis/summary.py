@@ -11,14 +11,16 @@ from spinsweep.analysis import convergence, estimates, jackknife
 from spinsweep.analysis.autocorrelation import autocorrelation_times, bin_noise
 from spinsweep.analysis.blocks import grand_mean
 from spinsweep.analysis.data import PointData
+from spinsweep.analysis.units import all_converted, temperature_text
 from spinsweep.arrays import Floats
-from spinsweep.observables import OBSERVABLES
 
 LADDER_GAP = 0.05  # a swap rate below this all but cuts the ladder in two
 
 
 @dataclass(frozen=True)
 class Summary:
+    """In the study's units, but for `resampled`, which keeps those of the `PointData`."""
+
     values: dict[str, NDArray[Any]]  # (temperature,); absent if it does not apply, NaN where undefined
     sample_values: dict[str, Floats]  # (sample, temperature), with disorder
     warnings: list[str]
@@ -31,7 +33,7 @@ def summarise(data: PointData) -> Summary:
     noises = bin_noise(data, mean)
     resampled = estimates.resampled_values(data, noises)
     values: dict[str, NDArray[Any]] = {}
-    for name in OBSERVABLES:
+    for name in estimates.observables(data):
         if name in resampled:
             values[name], values[f"{name}_error"] = resampled[name][0], jackknife.error(resampled[name])
     tau, tau_error = autocorrelation_times(data, mean, noises)
@@ -47,7 +49,8 @@ def summarise(data: PointData) -> Summary:
     if data.round_trips is not None:
         values["round_trips"] = np.full(len(data.betas), float(data.round_trips))
     values["min_energy"] = data.min_energy
-    return Summary(values, estimates.sample_values(data), _warnings(data), advice, resampled)
+    values, by_sample = (all_converted(each, data.energy_scale) for each in (values, estimates.sample_values(data)))
+    return Summary(values, by_sample, _warnings(data), advice, resampled)
 
 
 def target_reached(data: PointData, targets: Mapping[str, float]) -> bool:
@@ -73,7 +76,8 @@ def _warnings(data: PointData) -> list[str]:
         edges = np.flatnonzero(np.diff(np.r_[0, data.swap_rate[:-1] < LADDER_GAP, 0]))
         for start, stop in edges.reshape(-1, 2):
             warnings.append(
-                f"the tempering ladder has a gap between T = {temperatures[start]:.6g} and {temperatures[stop]:.6g}, "
+                f"the tempering ladder has a gap between T = {temperatures[start]:.6g} and "
+                f"{temperature_text(temperatures[stop], data.units)}, "
                 f"where as few as {data.swap_rate[start:stop].min():.1%} of swaps succeed: add temperatures there"
             )
     if data.samples > 1 and data.replicas == 1:

@@ -6,6 +6,7 @@ import xarray
 from spinsweep.analysis.data import PointData
 from spinsweep.analysis.reweighting import reweight
 from spinsweep.analysis.summary import temperatures_of
+from spinsweep.archive.labels import labelled
 from spinsweep.archive.points import StoredPoint
 from spinsweep.errors import InputError
 
@@ -16,7 +17,7 @@ def overlap_distribution(point: StoredPoint, data: PointData) -> xarray.DataArra
     width = 2 / counts.shape[1]
     density = counts / (width * np.maximum(counts.sum(axis=1, keepdims=True), 1))
     coordinates = {"temperature": point.temperatures, "q": (np.arange(counts.shape[1]) + 0.5) * width - 1}
-    return xarray.DataArray(density, coordinates, list(coordinates), "overlap_distribution")
+    return labelled(xarray.DataArray(density, coordinates, list(coordinates), "overlap_distribution"), point.units)
 
 
 def reweighted(point: StoredPoint, data: PointData) -> xarray.Dataset:
@@ -25,8 +26,9 @@ def reweighted(point: StoredPoint, data: PointData) -> xarray.Dataset:
     if not curves.values:
         raise InputError(f"{point.name}: {'; '.join(curves.notes)}")
     along = {"beta": curves.betas, "segment": curves.segment, "absolute": curves.absolute}
-    return xarray.Dataset(
+    dataset = xarray.Dataset(
         {name: ("temperature", values) for name, values in curves.values.items()},
         {"temperature": temperatures_of(curves.betas), **{name: ("temperature", along[name]) for name in along}},
         {"peaks": curves.peaks, "notes": curves.notes},
     )
+    return labelled(dataset, point.units)

@@ -7,6 +7,9 @@ import h5py
 import numpy as np
 
 from spinsweep.analysis.data import HISTOGRAM_SUMS, Histograms, PointData
+from spinsweep.analysis.units import unit_of
+from spinsweep.archive.hdf import get_json, put_json
+from spinsweep.archive.labels import put_units
 from spinsweep.archive.variables import get_arrays, put_variables
 
 DIMENSIONS = {
@@ -22,6 +25,9 @@ DIMENSIONS = {
     "min_energy": ("temperature",),
     "sample_min_energy": ("sample",),
 }
+MATERIAL = ("units", "energy_scale", "site_moments", "sublattices")  # one JSON attribute, where a study has any
+ENERGIES = ("min_energy", "sample_min_energy", "histogram_start", "histogram_width")
+WITH_ENERGIES = ("bins", "series", "chain_means", "histogram_sums")  # among other quantities
 
 
 def put_measurements(group: h5py.Group, data: PointData, temperatures: Any) -> None:
@@ -40,9 +46,15 @@ def put_measurements(group: h5py.Group, data: PointData, temperatures: Any) -> N
             variables["histogram_sums"] = (("block", "temperature", "cell", "sum"), value.sums)
         elif isinstance(value, np.ndarray):
             variables[field.name] = (DIMENSIONS[field.name], value)
-        elif value is not None and field.name != "moments":
+        elif value is not None and field.name not in ("moments", *MATERIAL):
             group.attrs[field.name] = value
     put_variables(group, variables)
+    if data.units or data.site_moments:
+        put_json(group, "material", {name: getattr(data, name) for name in MATERIAL})
+    if inner := unit_of("temperature", data.units):
+        put_units(group, {"betas": unit_of("beta", data.units), **dict.fromkeys(("temperature", *ENERGIES), inner)})
+        for name in filter(variables.__contains__, WITH_ENERGIES):
+            group[name].attrs["energy_units"] = inner
 
 
 def get_measurements(group: h5py.Group) -> PointData:
@@ -53,5 +65,10 @@ def get_measurements(group: h5py.Group) -> PointData:
     stored["moments"] = tuple(stored["moment"].tolist())
     if "histogram_sums" in stored:
         stored["histograms"] = Histograms(*(stored[f"histogram_{part}"] for part in ("start", "width", "sums")))
-    values: dict[str, Any] = {field.name: stored.get(field.name) for field in fields(PointData)}
+    values: dict[str, Any] = {
+        field.name: stored.get(field.name) for field in fields(PointData) if field.name not in MATERIAL
+    }
+    if "material" in group.attrs:
+        material = get_json(group, "material")
+        values |= {name: tuple(value) if isinstance(value, list) else value for name, value in material.items()}
     return PointData(**values)

@@ -3,7 +3,6 @@
 Every attempt writes them afresh, so they need no digest.
 """
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -36,9 +35,11 @@ def write_reduced(path: Path, point: Point, data: PointData, summary: Summary, *
         glass=glass,
         warnings=summary.warnings,
         advice=list(map(str, summary.advice)),
+        units=dict(data.units),
+        sublattices=list(data.sublattices),
     )
     with creating(path, KIND, sealed=False) as file:
-        put_json(file, "point", asdict(stored))
+        put_json(file, "point", stored.to_json())
         put_measurements(file.create_group("measurements"), data, point.temperatures)
         for name, arrays in (("values", summary.values), ("sample_values", summary.sample_values)):
             put_json(file, name, list(arrays))

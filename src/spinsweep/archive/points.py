@@ -3,11 +3,12 @@
 import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
 import numpy as np
 
+from spinsweep.analysis.units import UnitNames, with_unit
 from spinsweep.archive.hdf import strict
 from spinsweep.errors import InputError
 
@@ -29,6 +30,11 @@ class StoredPoint:
     glass: bool  # whether the overlap, rather than m, is the order parameter
     warnings: list[str]
     advice: list[str]  # for each temperature: why it has not converged and what to change, or ""
+    units: dict[str, str] = field(default_factory=dict)  # of "energy", "temperature" and "field", if the study has any
+    sublattices: list[str] = field(default_factory=list)  # those with a magnetization of their own
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value or name not in ("units", "sublattices")}
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:
@@ -37,15 +43,15 @@ class StoredPoint:
 
     @property
     def name(self) -> str:
-        return point_name(self.label, self.scan)
+        return point_name(self.label, self.scan, self.units)
 
 
-def point_name(label: int | str, scan: Mapping[str, Any]) -> str:
-    return ", ".join(filter(None, [f"L = {label}", scan_name(scan)]))
+def point_name(label: int | str, scan: Mapping[str, Any], units: UnitNames | None = None) -> str:
+    return ", ".join(filter(None, [f"L = {label}", scan_name(scan, units)]))
 
 
-def scan_name(scan: Mapping[str, Any]) -> str:
-    return ", ".join(f"{key} = {value_text(value)}" for key, value in scan.items())
+def scan_name(scan: Mapping[str, Any], units: UnitNames | None = None) -> str:
+    return ", ".join(f"{key} = {with_unit(value_text(value), key, units or {})}" for key, value in scan.items())
 
 
 def value_text(value: Any) -> str:

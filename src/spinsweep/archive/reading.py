@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import h5py
 
+from spinsweep.analysis.units import unit_of
 from spinsweep.archive.checkpoint import LazyRecord, placed
 from spinsweep.archive.checksums import check_group
 from spinsweep.archive.files import home_expanded
 from spinsweep.archive.grid import to_rows
 from spinsweep.archive.hdf import get_json, opening
+from spinsweep.archive.labels import labelled
 from spinsweep.archive.measurements import get_measurements
 from spinsweep.archive.points import Scan, Size, StoredPoint, choose_point, gather_warnings
 from spinsweep.archive.variables import get_array, get_arrays, get_variables, to_dataset
@@ -28,7 +30,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Archive", "open_archive"]
 
-LATTICE_ARRAYS = ("cells", "periodic", "vectors", "reciprocal", "basis")
+LATTICE_ARRAYS = ("cells", "periodic", "vectors", "reciprocal", "basis", "heights")
 
 
 def open_archive(path: str | os.PathLike[str]) -> "Archive":
@@ -66,6 +68,9 @@ class Archive:
             self._betas = get_array(summary["beta"])
             self._values = {name: get_array(summary[name]) for name in get_json(summary, "observables")}
             self.rows = to_rows(self.points, self._values)
+        self._units = self.points[0].units
+        names = (*self._units, "beta", *self.points[0].scan, *self._values)
+        self.units = {name: unit for name in names if (unit := unit_of(name, self._units))}
         self.warnings = gather_warnings((point.label, point.scan, point.warnings) for point in self.points)
 
     def __repr__(self) -> str:
@@ -78,7 +83,7 @@ class Archive:
     def summary(self) -> "xarray.Dataset":
         """Every observable over L, temperature and the scan axes; NaN where not run."""
         values = to_dataset({name: (tuple(self._axes), array) for name, array in self._values.items()})
-        return values.assign_coords({**self._axes, "beta": ("temperature", self._betas)})
+        return labelled(values.assign_coords({**self._axes, "beta": ("temperature", self._betas)}), self._units)
 
     @cached_property
     def study(self) -> "Study":
@@ -101,13 +106,13 @@ class Archive:
         """(temperature, k...): ⟨|Σ s exp(-ik·r)|²⟩/N at `size` and `scan`, in FFT order over `zones` cells an axis."""
         from spinsweep.archive.spatial import structure_factor
 
-        return structure_factor(self._fourier(size, scan), zones)
+        return labelled(structure_factor(self._fourier(size, scan), zones), self._units)
 
     def correlation(self, size: Size = None, scan: Scan = None) -> "xarray.DataArray":
         """(temperature, r...): ⟨s(0) s(r)⟩ at `size` and `scan`; a basis adds two sublattice axes before r."""
         from spinsweep.archive.spatial import correlation
 
-        return correlation(self._fourier(size, scan))
+        return labelled(correlation(self._fourier(size, scan)), self._units)
 
     def states(
         self,
@@ -124,7 +129,7 @@ class Archive:
         """
         from spinsweep.archive.states import states
 
-        return states(self._jobs(size, scan), self._record, which, sample, replica)
+        return labelled(states(self._jobs(size, scan), self._record, which, sample, replica), self._units)
 
     def couplings(self, size: Size = None, scan: Scan = None, sample: int = 0) -> "xarray.Dataset":
         """H of `sample` at `size` and `scan`: each bond's `coupling`, `first` and `second`, and each site's `field`."""
@@ -136,7 +141,7 @@ class Archive:
         """(sample, temperature): the observables of each disorder sample at `size` and `scan`."""
         with self._part(size, scan, "samples", "has no disorder, so no values for each sample; see `summary`") as group:
             values = to_dataset(get_variables(group))
-        return values.assign_coords(sample=range(values.sizes["sample"]))
+        return labelled(values.assign_coords(sample=range(values.sizes["sample"])), self._units)
 
     def overlap_distribution(self, size: Size = None, scan: Scan = None) -> "xarray.DataArray":
         """(temperature, q): the density P(q) at `size` and `scan`, over all samples; of |q| for vector spins."""
@@ -175,7 +180,7 @@ class Archive:
         why = "has no S(k) or G(r), which need a lattice and measure.structure_factor: true"
         with self._part(size, scan, "fourier", why) as group:
             lattice = group.parent["lattice"]
-            return get_arrays(group) | {name: get_array(lattice[name]) for name in LATTICE_ARRAYS}
+            return get_arrays(group) | {name: get_array(lattice[name]) for name in LATTICE_ARRAYS if name in lattice}
 
     @contextmanager
     def _part(self, size: Size, scan: Scan, name: str, if_absent: str) -> Iterator[h5py.Group]:

@@ -34,6 +34,7 @@ def _measured_bytes(job: Job, samples: int, replicas: int, most_groups: int) -> 
     point, ladders = job.point, samples * replicas
     measurements = point.sampling.sweeps / point.sampling.measure_every
     moments, groups = (12, samples) if point.disorder else (8, replicas)
+    moments += len(point.model.sublattices)
     size = BIN_BYTES * moments * min(most_groups, groups) * min(64, measurements)
     size += READING_BYTES * min(8, ladders) * min(1024, measurements)
     if samples == 1:

@@ -43,7 +43,10 @@ def correlation(stored: Arrays) -> xarray.DataArray:
     sublattices = {name: np.arange(len(basis)) for name in ("sublattice_a", "sublattice_b")}
     dimensions = [*sublattices, *axes]
     cartesian = {name: (dimensions, vectors[..., axis]) for axis, name in enumerate(cartesian_names(len(cells)))}
-    cartesian["distance"] = (dimensions, np.linalg.norm(vectors, axis=-1))
+    distance = np.linalg.norm(vectors, axis=-1)
+    if (heights := stored.get("heights")) is not None:  # of a layer's or a chain's sites, off its own axes
+        distance = np.hypot(distance, np.linalg.norm(heights - heights[:, None], axis=-1).reshape(between.shape[:-1]))
+    cartesian["distance"] = (dimensions, distance)
     coordinates = {"temperature": stored["temperature"], **sublattices, **axes, **cartesian}
     result = xarray.DataArray(values, coordinates, ["temperature", *dimensions], "correlation")
     return result if len(basis) > 1 else result.squeeze(list(sublattices), drop=True)

@@ -4,13 +4,16 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from spinsweep.analysis.units import heading, temperature_text, with_unit
 from spinsweep.archive.points import scan_name, value_text
 from spinsweep.archive.reading import Archive
+from spinsweep.observables.sublattices import column_name
 
 THERMAL = ("energy", "specific_heat", "order_parameter", "susceptibility", "binder", "helicity")
 GLASS = ("energy", "specific_heat", "overlap2", "overlap_binder", "overlap_correlation_length")
 PROBLEM = ("energy", "specific_heat", "min_energy", "max_cut", "swap_rate")
 SYMBOLS = {"temperature": "Tc", "beta": "1/Tc", "nu": "nu", "beta_over_nu": "beta/nu", "gamma_over_nu": "gamma/nu"}
+MOST_SUBLATTICES = 4  # in the table; the rows have all
 
 
 def with_error(value: float | None, error: float | None) -> str:
@@ -35,13 +38,15 @@ def short_table(archive: Archive, most: int | None = None, most_of_a_point: int 
         share = max(1, most // len(archive.points)) if len(rows) > most else most
         rows = _spread(rows, archive, min(share, most_of_a_point or share))
         rows = rows[:: math.ceil(len(rows) / most)]
-    names = [name for name in _observables(archive) if name in rows[0]]
+    units, sublattices = archive.points[0].units, archive.points[0].sublattices
+    magnetic = ["moment", *map(column_name, sublattices if len(sublattices) <= MOST_SUBLATTICES else ())]
+    names = [name for name in (*_observables(archive), *magnetic) if name in rows[0]]
     return [
         {
             "L": str(row["L"]),
-            **{key: value_text(value) for key, value in row["scan"].items()},
-            "T": _temperature(row),
-            **{name: _cell(row, name) for name in names},
+            **{heading(key, key, units): value_text(value) for key, value in row["scan"].items()},
+            heading("T", "temperature", units): _temperature(row),
+            **{heading(name, name, units): _cell(row, name) for name in names},
             "converged": "yes" if row["converged"] else "NO",
         }
         for row in rows
@@ -77,12 +82,12 @@ def _cell(row: dict[str, Any], name: str) -> str:
 
 def findings(archive: Archive) -> list[str]:
     """A line for each critical estimate, for each reason why there is none, and for a problem file's best value."""
-    lines = []
+    lines, units = [], archive.points[0].units
     for entry in archive.critical:
-        where = f"{scan_name(entry['scan'])}: " if entry["scan"] else ""
+        where = f"{scan_name(entry['scan'], units)}: " if entry["scan"] else ""
         what = f"{entry['observable']} crossing" if "observable" in entry else entry["method"].replace("_", " ")
         values = [
-            f"{symbol} = {with_error(entry[name], entry[f'{name}_error'])}"
+            with_unit(f"{symbol} = {with_error(entry[name], entry[f'{name}_error'])}", name, units)
             for name, symbol in SYMBOLS.items()
             if entry.get(name) is not None
         ]
@@ -98,8 +103,13 @@ def _best(archive: Archive) -> list[str]:
     for point in archive.points:
         rows = [row for row in archive.rows if row["scan"] == point.scan and row.get("min_energy") is not None]
         if best := min(rows, key=lambda row: row["min_energy"], default=None):
-            values = [f"{name} = {best[name]:.12g}" for name in ("min_energy", "max_cut") if best.get(name) is not None]
-            lines.append(f"Best found{f' at {scan_name(point.scan)}' if point.scan else ''}: {', '.join(values)}")
+            values = [
+                with_unit(f"{name} = {best[name]:.12g}", name, point.units)
+                for name in ("min_energy", "max_cut")
+                if best.get(name) is not None
+            ]
+            where = f" at {scan_name(point.scan, point.units)}" if point.scan else ""
+            lines.append(f"Best found{where}: {', '.join(values)}")
     return lines
 
 
@@ -109,9 +119,9 @@ def convergence_advice(archive: Archive) -> list[str]:
     for point in archive.points:
         failed = [(t, advice) for t, advice in zip(point.temperatures, point.advice, strict=True) if advice]
         if failed:
-            (coldest, advice), hottest = failed[0], failed[-1][0]
-            where = f"T = {coldest:.6g}"
+            (coldest, advice), hottest = failed[0], temperature_text(failed[-1][0], point.units)
+            where = f"T = {temperature_text(coldest, point.units)}"
             if len(failed) > 1:
-                where = f"{len(failed)} temperatures from {coldest:.6g} to {hottest:.6g}. At {where}"
+                where = f"{len(failed)} temperatures from {coldest:.6g} to {hottest}. At {where}"
             lines.append(f"{point.name} has not converged at {where}: {advice}")
     return lines

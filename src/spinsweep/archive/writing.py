@@ -2,17 +2,18 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import h5py
 import numpy as np
 
+from spinsweep.analysis.units import unit_of
 from spinsweep.archive import parts
 from spinsweep.archive.checkpoint import put_job, read_checkpoint
 from spinsweep.archive.grid import to_grid
 from spinsweep.archive.hdf import creating, put_json
+from spinsweep.archive.labels import put_units, variable_units
 from spinsweep.archive.measurements import put_measurements
 from spinsweep.archive.provenance import provenance
 from spinsweep.archive.variables import put_variables
@@ -38,13 +39,16 @@ def write_archive(plan: Plan, workspace: Workspace, critical: Sequence[dict[str,
             _put_point(group, point, sample_values, workspace)
             for job in plan.jobs_of(point):
                 checkpoint = read_checkpoint(workspace.checkpoint(job), job)
-                put_job(group.create_group(f"jobs/{job.index}"), job, checkpoint)
+                put_job(record := group.create_group(f"jobs/{job.index}"), job, checkpoint)
+                put_units(record, {"lowest_energies": unit_of("temperature", stored.units)})
                 state_digest.update(np.ascontiguousarray(checkpoint.record["state"]).data)
                 history += checkpoint.history
         grid = to_grid(points, values)
         put_variables(file.create_group("summary"), grid)
         file["summary"].attrs["coordinates"] = "beta"
-        put_json(file["summary"], "observables", list(dict.fromkeys(name for arrays in values for name in arrays)))
+        observables = list(dict.fromkeys(name for arrays in values for name in arrays))
+        put_json(file["summary"], "observables", observables)
+        put_units(file["summary"], variable_units(observables, grid, points[0].units))
         if isinstance(graph := plan.points[0].model.geometry, Graph):
             variables = {name: (ARRAY_AXES[name], array) for name, array in graph.to_arrays().items()}
             put_variables(file.create_group("graph"), variables)
@@ -60,7 +64,7 @@ def write_archive(plan: Plan, workspace: Workspace, critical: Sequence[dict[str,
         put_json(file, "provenance", provenance(history))
         put_json(file, "critical", list(critical))
         put_json(file, "critical_notes", list(notes))
-        put_json(file["points"], "points", list(map(asdict, points)))
+        put_json(file["points"], "points", [point.to_json() for point in points])
     return workspace.output
 
 
@@ -73,6 +77,7 @@ def _put_point(group: h5py.Group, point: Point, sample_values: parts.Arrays, wor
     if sample_values:
         variables = {name: (("sample", "temperature"), array) for name, array in sample_values.items()}
         put_variables(group.create_group("samples"), {**temperature, **variables})
+        put_units(group["samples"], variable_units(variables, temperature, data.units))
     if not isinstance(lattice := point.model.geometry, Lattice):
         return
     geometry: dict[str, Any] = {
@@ -82,6 +87,10 @@ def _put_point(group: h5py.Group, point: Point, sample_values: parts.Arrays, wor
         "reciprocal": (("axis", "cartesian"), lattice.reciprocal),
         "basis": (("sublattice", "axis"), np.array(lattice.cell.basis, float)),
     }
+    if lattice.cell.embedding:
+        vectors, positions = lattice.cell.cartesian
+        heights = positions - positions @ np.linalg.pinv(vectors) @ vectors
+        geometry["heights"] = (("sublattice", "space"), heights / lattice.cell.neighbour_distance)
     if (colours := colours_to_store(lattice)) is not None:
         geometry["colours"] = (("site",), colours)
     put_variables(group.create_group("lattice"), geometry)
@@ -89,3 +98,4 @@ def _put_point(group: h5py.Group, point: Point, sample_values: parts.Arrays, wor
         dimensions = ("temperature", "sublattice_a", "sublattice_b", *(f"k{a + 1}" for a in range(lattice.dimension)))
         pairs = {"structure_factor": (dimensions, spectra / lattice.sites)}
         put_variables(group.create_group("fourier"), {**temperature, **pairs})
+        put_units(group["fourier"], variable_units(pairs, temperature, data.units))

@@ -61,6 +61,7 @@ def _document(archive: "Archive") -> dict[str, Any]:
     return {
         **{name: getattr(archive, name) for name in names},
         "study": archive.resolved,
+        **({"units": archive.units} if archive.units else {}),
         **{name: getattr(archive, name) for name in results},
     }
 
@@ -72,6 +73,8 @@ def _print_csv(archive: "Archive") -> None:
         cells |= {name: value for name, value in row.items() if name not in cells and name != "scan"}
         if cells["temperature"] is None:
             cells["temperature"] = float("inf")
+        named = (name for name in archive.units if name in cells and not name.endswith("_error"))
+        cells |= {f"{name}_unit": archive.units[name] for name in named}
         if number == 0:
             writer.writerow(map(csv_cell, cells))
         writer.writerow(map(csv_cell, cells.values()))

@@ -30,6 +30,7 @@ class Snapshot(NamedTuple):
     vectors: Floats  # zero on empty sites
     couplings: Floats
     partners: Integers  # the chain with which each one's overlap is taken
+    occupied: Array
 
 
 class Averages(NamedTuple):
@@ -41,6 +42,7 @@ class Averages(NamedTuple):
     squares: Mapping[str, Floats] = {}  # better estimates of ⟨x⟩² than the square of the mean
     wave_step: float | None = None  # |b|/π sin(π/L), of the axes along which the shifted waves lie
     volume: float | None = None
+    site_moments: tuple[float, ...] = ()  # of the basis, in Bohr magnetons
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ class Observable:
     place: int  # among a report's plots
     moment: str  # it applies wherever this one is measured
     estimate: Callable[[Averages], Floats] | None = None  # by default, that moment itself
-    unit: str = ""  # "energy", "1/energy" or "k_B"
+    unit: str = ""  # "energy", "1/energy", "k_B" or "μ_B"; results are converted and labelled by it
     by_sample: bool = True  # it is formed within each disorder sample, not from the moments of all
     is_variance: bool = False
     kinds: tuple[str, ...] = ()  # if only some have it
@@ -68,15 +70,21 @@ class Family:
     name: str
     moments: tuple[Moment, ...]
     observables: tuple[Observable, ...]
+    variants = 1  # the shader runs once for each, and makes an equal share of the rows
 
     def __init__(self, system: System) -> None:
         self.system, self.model = system, system.model
         self.sums: dict[str, Sum] = {}  # the same for every sample, so that all jobs of a point share their units
         self.waves: list[Wave] = []  # weighted sums over sites, which the engines know how to make
-        self.rows: list[str] = []  # the sum of each reading that `read` and the shader make, over the bonds
+        self.rows: list[str] = []  # the sum of each reading that `read` and the shader make, over the items
         self.declare()
 
     def declare(self) -> None: ...
+
+    @property
+    def items(self) -> int:
+        """How many the shader sums over: by default, the bonds."""
+        return self.model.geometry.bond_count
 
     def read(self, snapshot: Snapshot) -> Floats:
         """(row, chain), in quanta."""

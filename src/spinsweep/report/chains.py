@@ -9,26 +9,31 @@ from spinsweep.analysis.autocorrelation import bin_noise
 from spinsweep.analysis.blocks import grand_mean, measurements
 from spinsweep.analysis.data import Histograms, PointData
 from spinsweep.analysis.summary import temperatures_of
+from spinsweep.analysis.units import UnitNames, converted, heading, temperature_text
 from spinsweep.arrays import Floats, Integers
 from spinsweep.report import canvas
 from spinsweep.report.canvas import PALETTE, Plot
 
+SERIES = (("Energy", "e", "energy"), ("Order parameter", "|m|", "order_parameter"))
 
-def temperature_name(temperature: float) -> str:
-    return "β = 0" if np.isinf(temperature) else f"T = {temperature:.6g}"
+
+def temperature_name(temperature: float, units: UnitNames) -> str:
+    return "β = 0" if np.isinf(temperature) else f"T = {temperature_text(temperature, units)}"
 
 
 def chain_plots(data: PointData, picks: list[int], binary: bool) -> Iterator[Plot]:
     """`picks` are the indices of the temperatures to show; `binary` says that every site holds ±1."""
-    names = [temperature_name(temperature) for temperature in temperatures_of(data.betas)]
+    names = [temperature_name(temperature, data.units) for temperature in temperatures_of(data.betas)]
     lines = [(t, names[t], colour) for t, colour in zip(picks, PALETTE, strict=False)]
     if data.histograms is not None:
-        axes = canvas.single("energy per site", "probability density")
+        axes = canvas.single(heading("energy per site", "energy", data.units), "probability density")
         for t in canvas.spread(range(len(names)), 40):
-            axes.plot(*_energy_density(data.histograms, t), color="#c9ced6", linewidth=0.6, scaley=False)
+            axes.plot(
+                *_energy_density(data.histograms, t, data.energy_scale), color="#c9ced6", linewidth=0.6, scaley=False
+            )
         tops = []
         for t, name, colour in lines:
-            energy, density = _energy_density(data.histograms, t)
+            energy, density = _energy_density(data.histograms, t, data.energy_scale)
             if len(energy) == 1:
                 axes.axvline(energy[0], color=colour, label=name)
             elif len(energy) > 1:
@@ -46,19 +51,21 @@ def chain_plots(data: PointData, picks: list[int], binary: bool) -> Iterator[Plo
         yield canvas.finish(axes, "Overlap distribution", "Over all samples; of |q| for vector spins.")
     if data.series.size:
         sweeps = data.measure_every * np.arange(1 - data.series.shape[1], 1)
-        for column, (title, label) in enumerate([("Energy", "e"), ("Order parameter", "|m|")]):
-            axes = canvas.single("sweeps from the end", label)
+        for column, (title, label, quantity) in enumerate(SERIES):
+            axes = canvas.single("sweeps from the end", heading(label, quantity, data.units))
+            series = converted(quantity, data.series[0, ..., column], data.energy_scale)
             for t, name, colour in lines:
-                axes.plot(sweeps, data.series[0, :, t, column], color=colour, linewidth=0.6, label=name)
+                axes.plot(sweeps, series[:, t], color=colour, linewidth=0.6, label=name)
             yield canvas.finish(axes, f"{title} in time", "The latest measurements of one replica.")
     yield from _windows(data, lines)
     yield from _link_identity(data)
 
 
-def _energy_density(histograms: Histograms, t: int) -> tuple[Floats, Floats]:
+def _energy_density(histograms: Histograms, t: int, energy_scale: float) -> tuple[Floats, Floats]:
     """Each filled cell takes the room halfway to its neighbours, so discrete levels make no comb."""
     cells = histograms.sums[:, t].sum(axis=0)
     counts, sums = cells[cells[:, 0] > 0, :2].T
+    sums = converted("energy", sums, energy_scale)
     room = np.gradient(sums / counts) if len(counts) > 1 else np.inf
     return sums / counts, counts / max(counts.sum(), 1) / np.maximum(room, 1e-300)
 
@@ -96,7 +103,8 @@ def _link_identity(data: PointData) -> Iterator[Plot]:
     rows = convergence.link_identity(data)
     if rows is None:
         return
-    axes = canvas.single("T", "e + β J² (bonds/N)(1 − link overlap)")
+    rows, label = converted("energy", rows, data.energy_scale), "e + β J² (bonds/N)(1 − link overlap)"
+    axes = canvas.single(heading("T", "temperature", data.units), heading(label, "energy", data.units))
     axes.axhline(0, color=canvas.GREY, linewidth=0.8)
     finite = data.betas > 0
     axes.errorbar(1 / data.betas[finite], rows[0, finite], jackknife.error(rows)[finite], fmt="o", color=PALETTE[0])

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from spinsweep.analysis.reweighting import Reweighted
+from spinsweep.analysis.units import heading, with_unit
 from spinsweep.archive.points import scan_name
 from spinsweep.archive.reading import Archive
 from spinsweep.archive.table import with_error
@@ -34,11 +35,12 @@ def phase_diagram(archive: Archive) -> Iterator[Plot]:
     best = {scan_name(entry["scan"]): entry for entry in archive.critical}
     if len(best) < 2 or not (keys := numeric_keys(archive.points)):
         return
+    units = archive.points[0].units
     lines: dict[str, list[tuple[float, float, float]]] = {}
     for entry in best.values():
-        rest = scan_name({key: value for key, value in entry["scan"].items() if key != keys[0]})
+        rest = scan_name({key: value for key, value in entry["scan"].items() if key != keys[0]}, units)
         lines.setdefault(rest, []).append((entry["scan"][keys[0]], entry["temperature"], entry["temperature_error"]))
-    axes = canvas.single(keys[0], "Tc")
+    axes = canvas.single(heading(keys[0], keys[0], units), heading("Tc", "temperature", units))
     for (label, places), colour in zip(lines.items(), canvas.colours(len(lines)), strict=True):
         x, y, error = np.array(sorted(places)).T
         axes.errorbar(x, y, error, fmt="o-", color=colour, label=label)
@@ -69,14 +71,17 @@ def _close_up(family: Family, name: str, entries: list[dict[str, Any]], smooth: 
 
 
 def _drift(family: Family, crossings: dict[str, list[dict[str, Any]]]) -> Plot:
-    axes = canvas.single("1/L, with L the geometric mean of the sizes", "T of the crossing")
+    axes = canvas.single(
+        "1/L, with L the geometric mean of the sizes", heading("T of the crossing", "temperature", family.units)
+    )
     for k, (name, entries) in enumerate(crossings.items()):
         x = [np.exp(-np.log(entry["sizes"]).mean()) for entry in entries]
         y, error = ([entry[key] for entry in entries] for key in ("temperature", "temperature_error"))
         axes.errorbar(x, y, error, fmt=MARKERS[k], color=PALETTE[k], capsize=2, label=thermal.OBSERVABLES[name][0])
     if (fit := family.fit) is not None:
         value, width = fit["temperature"], fit["temperature_error"]
-        axes.axhline(value, color=GREY, linestyle="--", linewidth=0.8, label=f"Tc = {with_error(value, width)}")
+        label = with_unit(f"Tc = {with_error(value, width)}", "temperature", family.units)
+        axes.axhline(value, color=GREY, linestyle="--", linewidth=0.8, label=label)
         axes.axhspan(value - width, value + width, color=GREY, alpha=0.15, linewidth=0)
     axes.set_xlim(0, 1.1 * axes.get_xlim()[1])
     return canvas.finish(axes, "Crossings by size", "The crossings approach Tc as 1/L goes to 0.")
@@ -92,7 +97,7 @@ def _collapse(family: Family, name: str, fit: dict[str, Any]) -> Iterator[Plot]:
     if exponent and fit[exponent] is None:
         return
     power = factor * fit[exponent] if exponent else -float(name.endswith("length"))
-    axes = canvas.single("(1 − Tc/T) L^(1/ν)", label + scaled)
+    axes = canvas.single("(1 − Tc/T) L^(1/ν)", heading(label + scaled, name, family.units))
     xs = [(1 - line["beta"] / fit["beta"]) * line.length ** (1 / fit["nu"]) for line in family.lines]
     reach = 1.001 * np.sort([np.abs(x).max() for x in xs])[-2]  # beyond it there is one size, and nothing to compare
     for k, (line, x) in enumerate(zip(family.lines, xs, strict=True)):

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
+from spinsweep.analysis.units import UnitNames, heading, with_unit
 from spinsweep.archive.points import StoredPoint, scan_name, value_text
 from spinsweep.archive.provenance import device_name
 from spinsweep.archive.reading import Archive
@@ -18,31 +19,39 @@ FITTED = {"nu": "ν", "beta_over_nu": "β/ν", "gamma_over_nu": "γ/ν"}
 
 def what_was_run(archive: Archive) -> dict[str, str]:
     study, points, provenance = archive.resolved, archive.points, archive.provenance
-    model = dict(study["model"])
+    model, units = dict(study["model"]), points[0].units
     facts = {
-        "Model": _settings(model.pop("kind"), {key: value for key, value in model.items() if value}, "model", study)
+        "Model": _settings(
+            model.pop("kind"), {key: value for key, value in model.items() if value}, "model", study, units
+        )
     }
+    if units:
+        facts["Units"] = "; ".join(f"{quantity}: {unit}" for quantity, unit in units.items())
     if "lattice" in study:
         boundary = value_text(study["lattice"]["boundary"])
-        facts["Lattice"] = f"{study['lattice']['kind']}, {boundary}; L = {_distinct(point.label for point in points)}"
+        source = study["lattice"].get("file") or study["lattice"]["kind"]
+        facts["Lattice"] = f"{source}, {boundary}; L = {_distinct(point.label for point in points)}"
     else:
-        facts["Graph"] = _settings(f"{points[0].sites:,} nodes", study["graph"], "graph", study)
+        facts["Graph"] = _settings(f"{points[0].sites:,} nodes", study["graph"], "graph", study, units)
     disorder = {key: value for key, value in study["disorder"].items() if value not in (0, "none") and key != "samples"}
     if disorder or any(key.startswith("disorder.") for key in study["scan"]):
-        facts["Disorder"] = _settings(f"samples: {_distinct(p.samples for p in points)}", disorder, "disorder", study)
+        facts["Disorder"] = _settings(
+            f"samples: {_distinct(p.samples for p in points)}", disorder, "disorder", study, units
+        )
     if study["scan"]:
         facts["Scan"] = "; ".join(
-            f"{key}: {_distinct(value_text(p.scan[key]) for p in points)}" for key in study["scan"]
+            f"{heading(key, key, units)}: {_distinct(value_text(p.scan[key]) for p in points)}" for key in study["scan"]
         )
     temperatures = sorted({temperature for point in points for temperature in point.temperatures})
-    facts["Temperatures"] = (
+    listed = (
         _distinct(f"{temperature:.8g}" for temperature in temperatures)
         if len(temperatures) < 4
         else f"{_distinct(len(point.betas) for point in points)} from {temperatures[0]:.8g} to {temperatures[-1]:.8g}"
     )
+    facts["Temperatures"] = with_unit(listed, "temperature", units)
     samplings = [asdict(point.sampling) for point in study_points(archive.study)]
     facts["Sampling"] = "; ".join(
-        f"{key}: {_distinct(value_text(sampling[key]) for sampling in samplings)}"
+        f"{heading(key, f'sampling.{key}', units)}: {_distinct(value_text(sampling[key]) for sampling in samplings)}"
         for key in samplings[0]
         if any(sampling[key] for sampling in samplings)
     )
@@ -57,20 +66,29 @@ def what_was_run(archive: Archive) -> dict[str, str]:
 def headline(archive: Archive) -> dict[str, str]:
     """The scaling fit's values, or the best of a problem file, where the study has only one such."""
     fits = [entry for entry in archive.critical if entry["method"] == "scaling_fit"]
+    units = archive.points[0].units
     if archive.points[0].scan:
         return {}
     if len(fits) == 1:
         names = {"temperature": "Tc", "beta": "βc", **FITTED}
-        return {symbol: _measured(fits[0], name) for name, symbol in names.items() if fits[0][name] is not None}
+        return {
+            symbol: with_unit(_measured(fits[0], name), name, units)
+            for name, symbol in names.items()
+            if fits[0][name] is not None
+        }
     if "graph" not in archive.resolved:
         return {}
     best = min(archive.rows, key=lambda row: row["min_energy"])
     names = {"min_energy": "lowest energy", "max_cut": "largest cut"}
-    return {label: f"{best[name]:.12g}" for name, label in names.items() if best.get(name) is not None}
+    return {
+        label: with_unit(f"{best[name]:.12g}", name, units)
+        for name, label in names.items()
+        if best.get(name) is not None
+    }
 
 
 def critical_table(archive: Archive) -> Table:
-    table = []
+    table, units = [], archive.points[0].units
     for entry in archive.critical:
         if entry["method"] == "scaling_fit":
             method = "Scaling fit"
@@ -80,14 +98,17 @@ def critical_table(archive: Archive) -> Table:
             values += [f"χ²/dof = {entry['chi2_per_dof']:.2g}"] if entry["chi2_per_dof"] is not None else []
         else:
             title, symbol = OBSERVABLES[entry["observable"]]
-            method, values = f"{title} crossing", [f"{symbol} = {_measured(entry, 'value')}"]
+            method, values = (
+                f"{title} crossing",
+                [with_unit(f"{symbol} = {_measured(entry, 'value')}", entry["observable"], units)],
+            )
         table.append(
             {
-                **({"Scan": scan_name(entry["scan"])} if entry["scan"] else {}),
+                **({"Scan": scan_name(entry["scan"], units)} if entry["scan"] else {}),
                 "Estimate": method,
                 "L": _distinct(entry["sizes"]),
-                "T": _measured(entry, "temperature"),
-                "β": _measured(entry, "beta"),
+                heading("T", "temperature", units): _measured(entry, "temperature"),
+                heading("β", "beta", units): _measured(entry, "beta"),
                 "Values": ", ".join(value.replace(" ", "\N{NO-BREAK SPACE}") for value in values),
                 "converged": "yes" if entry["converged"] else "NO",
             }
@@ -99,8 +120,8 @@ def peak_row(point: StoredPoint, peak: dict[str, Any]) -> dict[str, str]:
     return {
         "Peak, by reweighting": OBSERVABLES[peak["observable"]][0],
         "Point": point.name,
-        "T": _measured(peak, "temperature"),
-        "Height": _measured(peak, "value"),
+        heading("T", "temperature", point.units): _measured(peak, "temperature"),
+        "Height": with_unit(_measured(peak, "value"), peak["observable"], point.units),
     }
 
 
@@ -108,9 +129,13 @@ def _measured(entry: dict[str, Any], name: str) -> str:
     return with_error(entry[name], entry[f"{name}_error"])
 
 
-def _settings(first: str, values: dict[str, Any], section: str, study: dict[str, Any]) -> str:
+def _settings(first: str, values: dict[str, Any], section: str, study: dict[str, Any], units: UnitNames) -> str:
     """Scanned keys are left out, since their plain values were not run."""
-    rest = (f"{key}: {value_text(value)}" for key, value in values.items() if f"{section}.{key}" not in study["scan"])
+    rest = (
+        with_unit(f"{key}: {value_text(value)}", f"{section}.{key}", units)
+        for key, value in values.items()
+        if f"{section}.{key}" not in study["scan"]
+    )
     return "; ".join([first, *rest])
 
 

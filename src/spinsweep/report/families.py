@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from spinsweep.analysis.units import UnitNames, heading, temperature_text
 from spinsweep.archive.points import StoredPoint, scan_name
 from spinsweep.archive.reading import Archive
 from spinsweep.arrays import Floats
@@ -41,8 +42,16 @@ class Family:
     graph: bool
 
     @property
-    def axis_label(self) -> str:
+    def units(self) -> UnitNames:
+        return self.lines[0].point.units
+
+    @property
+    def axis_symbol(self) -> str:
         return {"temperature": "T", "beta": "β"}.get(self.axis, self.axis)
+
+    @property
+    def axis_label(self) -> str:
+        return heading(self.axis_symbol, self.axis, self.units)
 
     @property
     def thermal(self) -> bool:
@@ -70,11 +79,11 @@ def families(archive: Archive) -> list[Family]:
         return _along_scan(points, rows, key, graph)
     axis = "beta" if any(math.isinf(point.temperatures[-1]) for point in points) else "temperature"
     if len(points) > 1 and len({point.label for point in points}) == 1:
-        lines = [Line(scan_name(point.scan), point, rows[point.index]) for point in points]
+        lines = [Line(scan_name(point.scan, point.units), point, rows[point.index]) for point in points]
         return [Family(size_name(points[0], graph), axis, lines, [], graph)]
     return [
         Family(
-            scan_name(scan),
+            scan_name(scan, points[0].units),
             axis,
             [Line(size_name(point, graph), point, rows[point.index]) for point in same],
             [entry for entry in archive.critical if entry["scan"] == scan],
@@ -104,9 +113,11 @@ def _scan_axis(points: list[StoredPoint]) -> str | None:
 def _along_scan(points: list[StoredPoint], rows: dict[int, list[Row]], key: str, graph: bool) -> list[Family]:
     found: dict[str, dict[str, list[tuple[StoredPoint, Row]]]] = {}
     for point in sorted(points, key=lambda point: point.scan[key]):
-        lines = found.setdefault(scan_name({name: value for name, value in point.scan.items() if name != key}), {})
+        rest = {name: value for name, value in point.scan.items() if name != key}
+        lines = found.setdefault(scan_name(rest, point.units), {})
         for temperature, row in zip(point.temperatures, rows[point.index], strict=True):
-            lines.setdefault(f"{size_name(point, graph)}, T = {temperature:.6g}", []).append((point, row))
+            label = f"{size_name(point, graph)}, T = {temperature_text(temperature, point.units)}"
+            lines.setdefault(label, []).append((point, row))
     return [
         Family(
             title,

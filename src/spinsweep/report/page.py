@@ -73,6 +73,8 @@ def render(archive: Archive) -> str:
 
 def _sections(archive: Archive, family: Family, smooth: list[Reweighted]) -> Iterator[Section]:
     plots = [thermal.observable_plot(family, name, smooth) for name in thermal.OBSERVABLES if family.has(name)]
+    if named := [line for line in reversed(family.lines) if line.point.sublattices]:
+        plots.append(thermal.sublattice_plot(family, max(named, key=lambda line: line.point.sites)))
     if any(curves.values for curves in smooth):
         plots += [thermal.reweighted_plot(family, name, smooth) for name in thermal.REWEIGHTED]
     yield Section("Observables", family.title, plots)

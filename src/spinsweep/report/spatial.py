@@ -26,7 +26,7 @@ def can_draw(point: StoredPoint) -> bool:
 
 
 def spatial_plots(archive: Archive, point: StoredPoint, picks: list[int]) -> Iterator[Plot]:
-    names = [temperature_name(point.temperatures[t]) for t in picks]
+    names = [temperature_name(point.temperatures[t], point.units) for t in picks]
     try:
         correlation = archive.correlation(point.label, point.scan)
     except ArchiveError:
@@ -37,6 +37,11 @@ def spatial_plots(archive: Archive, point: StoredPoint, picks: list[int]) -> Ite
         yield _correlation(correlation.values[picks], correlation["distance"].values, names)
         yield _structure_factor(archive, point, picks, names)
     yield _snapshots(archive, point, picks, names)
+
+
+def _is_plain(archive: Archive) -> bool:
+    """Whether sites lie on a square grid, one to a cell. A lattice from a file has no kind."""
+    return archive.resolved["lattice"].get("kind") in ("chain", "square", "cubic", "hypercubic")
 
 
 def _correlation(values: NDArray[Any], distance: NDArray[Any], names: list[str]) -> Plot:
@@ -51,7 +56,7 @@ def _correlation(values: NDArray[Any], distance: NDArray[Any], names: list[str])
 def _structure_factor(archive: Archive, point: StoredPoint, picks: list[int], names: list[str]) -> Plot:
     dimension = len(point.shape)
     # A basis, or oblique axes, shows its pattern only over more than one reciprocal cell.
-    plain = archive.resolved["lattice"]["kind"] in ("chain", "square", "cubic", "hypercubic")
+    plain = _is_plain(archive)
     zones = 1 if plain else max(1, min(6 if dimension < 3 else 3, MAP_CELLS // max(point.shape)))
     while zones > 1 and zones**dimension * point.sites * len(point.betas) > MOST_VALUES:
         zones -= 1
@@ -96,7 +101,7 @@ def _snapshots(archive: Archive, point: StoredPoint, picks: list[int], names: li
     values = np.where(states["occupied"].values, values, np.nan)
 
     # Sites are in C order over (cell..., basis): keep the first layer of cells, and a corner of a large one.
-    plain = archive.resolved["lattice"]["kind"] in ("chain", "square", "cubic", "hypercubic")
+    plain = _is_plain(archive)
     shape = [*point.shape, 1][: max(2, len(point.shape))]
     sites = np.arange(point.sites).reshape(*shape[:2], int(np.prod(shape[2:])), -1)[:, :, 0]
     side = IMAGE_CELLS if plain else int(np.sqrt(SCATTER_SITES / sites.shape[2]))
@@ -110,9 +115,7 @@ def _snapshots(archive: Archive, point: StoredPoint, picks: list[int], names: li
                 each[shown[..., 0].T], origin="lower", interpolation="nearest", aspect=aspect, **colouring
             )
         else:
-            x, y = (
-                states[axis].values[shown.ravel()] if axis in states.coords else 0.0 * shown.ravel() for axis in "xy"
-            )
+            x, y = _seen_from_above(states.isel(site=shown.ravel()), len(point.shape))
             area = (150 / (max(np.ptp(x), np.ptp(y)) + 1) * (1.0 if len(shape) == 2 else 0.6)) ** 2
             picture = axes.scatter(x, y, area, each[shown.ravel()], linewidths=0, clip_on=False, **colouring)
             axes.set_aspect("equal", adjustable="datalim")
@@ -122,6 +125,13 @@ def _snapshots(archive: Archive, point: StoredPoint, picks: list[int], names: li
     parts = ["one layer of cells"] * (len(shape) > 2) + ["a corner"] * (shown.size < sites.size)
     part = f", cut to {' and '.join(parts)}" if parts else ""
     return canvas.finish(row[0], "Spins", f"The final state of one replica{part}.")
+
+
+def _seen_from_above(states: Any, dimension: int) -> list[NDArray[Any]]:
+    """x and y; of a layer or a chain that lies in space, the two axes along which it reaches farthest."""
+    places = [states[axis].values if axis in states.coords else np.zeros(states.sizes["site"]) for axis in "xyz"]
+    del places[2 - int(np.ptp(places[::-1], axis=1).argmin()) if dimension < 3 else 2]
+    return places
 
 
 def _colouring(spins: NDArray[Any], kind: str, q: int | None) -> tuple[NDArray[Any], dict[str, Any], str, Any]:

@@ -8,8 +8,10 @@ from matplotlib.axes import Axes
 from spinsweep import observables
 from spinsweep.analysis.reweighting import Reweighted
 from spinsweep.analysis.summary import temperatures_of
+from spinsweep.analysis.units import heading, with_unit
 from spinsweep.archive.table import with_error
 from spinsweep.arrays import Floats
+from spinsweep.observables.sublattices import column_name
 from spinsweep.report import canvas
 from spinsweep.report.canvas import GREY, MARKERS, Plot
 from spinsweep.report.families import Family, Line
@@ -17,7 +19,7 @@ from spinsweep.report.families import Family, Line
 # The title and the axis label of each.
 OBSERVABLES = {
     each.name: (each.title, each.symbol)
-    for each in sorted(observables.OBSERVABLES.values(), key=lambda each: each.place)
+    for each in sorted(observables.observables_of(True, ()).values(), key=lambda each: each.place)
 }
 SAMPLING = {
     "tau_energy": ("Autocorrelation time of the energy", "τ (sweeps)"),
@@ -28,6 +30,7 @@ SAMPLING = {
 }
 CAPTIONS = {
     "magnetization": "With no field, this averages to 0 only where chains turn over; see the order parameter.",
+    "moment": "Along the field's direction. With no field, this averages to 0 where chains turn over.",
     "uniform_susceptibility": "With no field, this drops where chains stop turning over.",
     "tau_order": "A run needs 50 τ. Neither τ can read below half of sampling.measure_every.",
 }
@@ -50,14 +53,16 @@ def main_observables(family: Family) -> list[str]:
 def observable_plot(family: Family, name: str, smooth: Sequence[Reweighted] = ()) -> Plot:
     """`smooth` has the reweighted curves of each line, if any."""
     title, label = (OBSERVABLES | SAMPLING)[name]
-    axes = canvas.single(family.axis_label, label)
+    axes = canvas.single(family.axis_label, heading(label, name, family.units))
     draw_lines(axes, family, name, smooth)
     caption = CAPTIONS.get(name, "")
-    if name == "helicity" and any(entry["method"] == "helicity_crossing" for entry in family.critical):
+    crossings = [entry for entry in family.critical if entry["method"] == "helicity_crossing"]
+    if name == "helicity" and crossings:
+        slope = crossings[0]["value"] / crossings[0]["temperature"]  # 2 k_B/π, in the study's units
         x = np.linspace(*axes.get_xlim(), 100)
         x = x[x > 0]
         axes.plot(
-            x, 2 / np.pi * (x if family.axis == "temperature" else 1 / x), "--", color=GREY, label="2T/π", scaley=False
+            x, slope * (x if family.axis == "temperature" else 1 / x), "--", color=GREY, label="2T/π", scaley=False
         )
     if name.endswith(("binder", "correlation_length")):
         mark_critical(axes, family)
@@ -73,10 +78,24 @@ def observable_plot(family: Family, name: str, smooth: Sequence[Reweighted] = ()
     return canvas.finish(axes, title, caption)
 
 
+def sublattice_plot(family: Family, line: Line) -> Plot:
+    """All sublattices of one line, of which a cell may have hundreds."""
+    names, x, good = line.point.sublattices, line[family.axis], line["converged"] > 0
+    axes = canvas.single(family.axis_label, "magnetization")
+    for k, (name, colour) in enumerate(zip(names, canvas.colours(len(names)), strict=True)):
+        (y, error), marker = _column(line, column_name(name)), MARKERS[k % len(MARKERS)]
+        axes.vlines(x, y - error, y + error, color=colour, linewidth=1.0)
+        # A legend leaves out any label that starts with an underscore.
+        axes.plot(x, y, f"{marker}-", color=colour, linewidth=0.8, label=" " * name.startswith("_") + name)
+        axes.plot(x[~good], y[~good], marker, color=colour, markerfacecolor="white", markersize=4.6)
+    _scale_axis(axes, family)
+    return canvas.finish(axes, "Sublattice magnetizations", f"The mean spin along the field's direction; {line.label}.")
+
+
 def reweighted_plot(family: Family, name: str, smooth: Sequence[Reweighted]) -> Plot:
     title, label = REWEIGHTED[name]
     absolute = any(curves.absolute.any() for curves in smooth)
-    axes = canvas.single(family.axis_label, label if absolute else f"Δ{label}")
+    axes = canvas.single(family.axis_label, heading(label if absolute else f"Δ{label}", name, family.units))
     for line, curves, colour in zip(family.lines, smooth, canvas.colours(len(smooth)), strict=True):
         if _draw_band(axes, family, curves, name, colour, absolute):
             axes.plot([], [], color=colour, label=line.label)
@@ -110,7 +129,7 @@ def draw_points(axes: Axes, family: Family, k: int, x: Floats, y: Floats, error:
 def mark_critical(axes: Axes, family: Family) -> None:
     if (fit := family.fit) is not None:
         value, error = fit[family.axis], fit[f"{family.axis}_error"]
-        label = f"{family.axis_label}c = {with_error(value, error)}"
+        label = with_unit(f"{family.axis_symbol}c = {with_error(value, error)}", family.axis, family.units)
         axes.axvline(value, color=GREY, linewidth=0.8, linestyle="--", label=label, zorder=1)
         axes.axvspan(value - error, value + error, color=GREY, alpha=0.15, linewidth=0)
 

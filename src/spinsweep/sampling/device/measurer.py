@@ -7,6 +7,7 @@ import numpy as np
 
 from spinsweep.arrays import Array, Integers, ceil_div
 from spinsweep.gpu.reductions import Reduction
+from spinsweep.observables.sublattices import Sublattices
 from spinsweep.sampling.device.readers import Row, general_readers
 from spinsweep.sampling.device.state import NONE, DeviceState, groups_for
 from spinsweep.sampling.device.tally import packed_readers
@@ -40,9 +41,15 @@ class DeviceMeasurer:
             self.readers.append((reader, reduction, any(row.energy_factor for row in reader.rows)))
             first += lanes
         table = _table(spec, rows)
+        looped = {name for family in spec.families if isinstance(family, Sublattices) for name in family.sums}
         self.accumulate = device.bind(
             "measure/accumulate",
-            {"names": tuple(spec.sums), "moments": spec.moments, "terms": len(table) - len(spec.sums)},
+            {
+                "names": tuple(name for name in spec.sums if name not in looped),
+                "moments": tuple(moment for moment in spec.moments if moment.sum not in looped),
+                "sublattices": len(looped),
+                "terms": len(table) - len(spec.sums),
+            },
             table=device.upload(table),
             sums=sums,
             energies=self.latest,

@@ -79,7 +79,8 @@ def family_readers(device: DeviceState, spec: MeasurementSpec, leave_out: str = 
     def reader(family: Family) -> Reader:
         tables = family.tables(device.chains.sample.couplings)
         buffers: dict[str, Any] = {name: device.upload(table.astype(np.float32)) for name, table in tables.items()}
-        return SumReader(device, family.name, list(map(Row, family.rows)), spec.model.geometry.bond_count, **buffers)
+        rows = list(map(Row, family.rows))
+        return SumReader(device, family.name, rows, family.items, variants=family.variants, **buffers)
 
     return [reader(family) for family in spec.families if family.rows and family.name != leave_out]
 

@@ -38,7 +38,7 @@ class Readings:
             overlaps = np.array([(own * weights) @ other for weights in self.weights[len(spec.waves) :]])
             sums |= _grouped([wave.sum for wave in spec.overlap_waves], overlaps.reshape(*overlaps.shape[:2], -1))
         for family in filter(lambda family: family.rows, spec.families):
-            snapshot = Snapshot(spins, vectors, self.couplings, self.partners)
+            snapshot = Snapshot(spins, vectors, self.couplings, self.partners, self.occupied)
             sums |= _grouped(family.rows, family.read(snapshot)[..., None])
         return {"energy": self.energy(spins)[None]} | {name: self._scaled(name, sums[name]) for name in sums}
 

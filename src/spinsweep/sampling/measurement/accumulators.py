@@ -11,6 +11,7 @@ from spinsweep.sampling.numerics import int128
 
 BINS = 64
 GROUPS = 16
+MARK_BYTES = 1 << 27  # WebGPU's baseline for one binding
 SERIES = 1024
 TRACE_ENTRIES = 1 << 20
 PROBED_SITES = 4096
@@ -46,8 +47,15 @@ class AccumulatorLayout:
         """Ladders in a group, except perhaps the last; with disorder, groups are of whole samples."""
         chains = self.chains
         if chains.disorder:
-            return chains.replicas * ceil_div(len(chains.samples), GROUPS)
-        return ceil_div(chains.replicas, GROUPS)
+            return chains.replicas * ceil_div(len(chains.samples), self._most_groups)
+        return ceil_div(chains.replicas, self._most_groups)
+
+    @property
+    def _most_groups(self) -> int:
+        """Fewer where a cell has so many sublattices, each with a moment, that the marks would not fit."""
+        if not self.spec.model.sublattices:
+            return GROUPS
+        return max(1, min(GROUPS, MARK_BYTES // (16 * BINS * self.chains.temperatures * len(self.spec.moments))))
 
     @property
     def groups(self) -> int:

@@ -50,6 +50,7 @@ def pool(jobs: Sequence[Job], records: Sequence[Stored]) -> PointData:
     sample_lows = np.concatenate([low[0] for low in lows])
     samples = sum(job.samples for job in jobs) if point.disorder else 1
     lattice, axes = spec.lattice, longest_axes(spec.lattice) if spec.lattice else []
+    units, moments = point.model.units, point.model.moments
     return PointData(
         sites=point.model.sites,
         betas=np.array(point.betas),
@@ -74,6 +75,10 @@ def pool(jobs: Sequence[Job], records: Sequence[Stored]) -> PointData:
         volume=lattice.volume if lattice else None,
         link_variance=_link_variance(spec),
         free_entropy=chains.kind.free_entropy,
+        units={name: getattr(units, name) for name in ("energy", "temperature", "field")} if units else {},
+        energy_scale=point.model.energy_scale,
+        site_moments=() if moments is None else tuple(map(float, moments)),
+        sublattices=point.model.sublattices,
     )
 
 

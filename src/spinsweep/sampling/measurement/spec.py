@@ -6,7 +6,7 @@ import numpy as np
 
 from spinsweep.arrays import Array, Floats, Integers
 from spinsweep.model import Lattice, Model, Term, terms_of
-from spinsweep.observables import FAMILIES, MOMENTS
+from spinsweep.observables import FAMILIES
 from spinsweep.observables.base import Order, System
 from spinsweep.observables.sums import Wave
 from spinsweep.sampling.chains import Chains
@@ -23,7 +23,7 @@ class MeasurementSpec:
         system = System(self.model, chains.disorder, chains.replicas, order, bool(chains.layout.torus))
         self.families = [family(system) for family in FAMILIES]
         self.sums = {name: each for family in self.families for name, each in family.sums.items()}
-        self.moments = tuple(moment for moment in MOMENTS.values() if moment.sum in self.sums)
+        self.moments = tuple(each for family in self.families for each in family.moments if each.sum in self.sums)
         waves = [wave for family in self.families for wave in family.waves]
         self.overlap_waves = [wave for wave in waves if wave.sum.startswith("overlap")]
         self.waves = [wave for wave in waves if wave not in self.overlap_waves]  # the magnetization's is the first
