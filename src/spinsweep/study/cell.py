@@ -1,5 +1,6 @@
 """The section that writes out a custom lattice's unit cell."""
 
+import unicodedata
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
@@ -83,7 +84,7 @@ class CellSite(Section):
 
     main_key = "name"
 
-    name: Annotated[str | None, reads(read_text)] = None
+    name: Annotated[str | None, reads(lambda value: unicodedata.normalize("NFC", read_text(value)))] = None
     moment: Annotated[float, real(0)] | None = Field(default=None, description="It replaces model.moment.")
     anisotropy: Annotated[float, real()] = Field(default=0.0, description="D in +D (S·axis)², beside the model's.")
     axis: Direction = Field(default=None, description="x, y, z (the default) or a vector.")

@@ -16,7 +16,7 @@ from spinsweep.model.geometry.cell import (
 )
 from spinsweep.model.geometry.custom_cell import material_cell
 from spinsweep.model.material import Material
-from spinsweep.model.units import JOULES
+from spinsweep.model.units import joules
 from spinsweep.study.cell import CellBond, UnitCell
 from spinsweep.study.faults import Fault, under
 from spinsweep.study.grids import GridForms, read_betas, read_temperatures
@@ -202,7 +202,7 @@ class LatticeSection(Section):
             return self.cell.built()
         if energy not in self._cells:
             assert self._material
-            self._cells[energy] = material_cell(self._material, JOULES["meV"] / JOULES[energy])
+            self._cells[energy] = material_cell(self._material, joules("meV") / joules(energy))
         return self._cells[energy]
 
     def sites(self, shape: tuple[int, ...]) -> int:

@@ -24,6 +24,7 @@ from spinsweep.study.settings import (
 from spinsweep.updates import updates_for
 
 _NO_OVERLAPS = "with one replica there are no overlaps, and squared means are biased; set sampling.replicas to 2"
+_OWN_MOMENTS = "every site of the cell has a moment of its own, which replaces model.moment"
 _SPARSE_LADDER = (
     f"temperatures: auto stops at {MAX_RUNGS} temperatures, too few for tempering at this size; "
     "give a narrower range, or use sampling.anneal_from"
@@ -133,7 +134,8 @@ class _Builder:
             order, frustrated, order_warnings = resolve_order(self.study.measure.order, model, miniature, disorder)
         sampling = _sampling(size, model, len(temperatures), self.disordered)
         lone = self.disordered and sampling.replicas == 1
-        warnings = {_NO_OVERLAPS: lone, _SPARSE_LADDER: not dense}
+        unused = bool(parameters.model.moment) and all(site.moment is not None for site in model.cell_sites)
+        warnings = {_NO_OVERLAPS: lone, _OWN_MOMENTS: unused, _SPARSE_LADDER: not dense}
         shape = size.shape or (model.sites,)
         return Point(
             index=index,

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from spinsweep.model.units import JOULES, TESLA, Units
+from spinsweep.model.units import ENERGY_UNITS, TESLA, Units
 from spinsweep.study.faults import Fault, shown
 from spinsweep.study.section import Section, reads
 from spinsweep.study.values import read_word
@@ -21,8 +21,8 @@ def _read_unit(names: tuple[str, ...], value: Any) -> str:
     return name
 
 
-_Energy = Annotated[str, reads(partial(_read_unit, tuple(JOULES)), Literal[*JOULES])]
-_Field = Annotated[str, reads(partial(_read_unit, (TESLA, *JOULES)), Literal[*JOULES, *[TESLA]])]
+_Energy = Annotated[str, reads(partial(_read_unit, ENERGY_UNITS), Literal[*ENERGY_UNITS])]
+_Field = Annotated[str, reads(partial(_read_unit, (TESLA, *ENERGY_UNITS)), Literal[*ENERGY_UNITS, *[TESLA]])]
 
 
 class UnitsSection(Section):

@@ -8,7 +8,7 @@ from scipy import constants
 
 from spinsweep.arrays import Floats, Integers
 from spinsweep.model.formats.materials.text_file import TextFile
-from spinsweep.model.units import RYDBERG
+from spinsweep.model.units import TESLA, joules
 
 TERMS = ("isotropic", "anisotropic", "dmi", "single_ion")
 MAX_SITES = 1024
@@ -19,7 +19,8 @@ TOO_MANY_BONDS = f"gives more than {MAX_BONDS:,} bonds a cell, which is the limi
 
 MEV_PER_JOULE = 1e3 / constants.e
 MEV_PER_KELVIN = constants.k * MEV_PER_JOULE
-MEV_PER_MILLIRYDBERG = RYDBERG
+MEV_PER_MILLIRYDBERG = joules("mRy") / joules("meV")
+BOHR_MAGNETON = joules(TESLA)  # J/T
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import numpy as np
 
 from spinsweep.arrays import Floats, Integers
 from spinsweep.model.formats.materials.listing import (
+    BOHR_MAGNETON,
     MAX_ROWS,
     MAX_SITES,
     MEV_PER_JOULE,
@@ -26,7 +27,6 @@ from spinsweep.model.formats.materials.text_file import TextFile
 from spinsweep.model.formats.materials.uppasd_neighbours import Crystal, check_apart, find_neighbours, operations
 from spinsweep.model.formats.materials.uppasd_settings import COMMENT, Settings
 from spinsweep.model.formats.numbers import real_number
-from spinsweep.model.units import BOHR_MAGNETON
 
 _TENSOR = "Jxx Jxy Jxz Jyx Jyy Jyz Jzx Jzy Jzz"
 _DMI_SIGN = "The DMI has the sign of UppASD since 2023-05-25, -D·(Sᵢ × Sⱼ). For an older dmfile, add `dm_scale -1`."

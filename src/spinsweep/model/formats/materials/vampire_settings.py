@@ -9,10 +9,9 @@ import numpy as np
 
 from spinsweep.arrays import Floats, Integers
 from spinsweep.errors import InputError
-from spinsweep.model.formats.materials.listing import MEV_PER_JOULE, MEV_PER_MILLIRYDBERG, uniaxial
+from spinsweep.model.formats.materials.listing import BOHR_MAGNETON, MEV_PER_JOULE, MEV_PER_MILLIRYDBERG, uniaxial
 from spinsweep.model.formats.materials.text_file import TextFile
 from spinsweep.model.formats.numbers import real_number
-from spinsweep.model.units import BOHR_MAGNETON
 
 MAX_JOULES = 1e-17  # Vampire's own limit on a constant
 MAX_SETTINGS = 100_000
