@@ -142,7 +142,14 @@ def test_the_models_coupling_multiplies_a_bonds_matrix_and_dmi():
     assert energy_of(study, spins) == close(-1.7 * plain_energy(spins, bonds))
 
 
-def test_a_layer_with_positions_in_three_dimensions():
+def test_a_layer_with_heights():
+    ends = [(0, 1, [x, y]) for x in (0, -1) for y in (0, -1)]
+    bonds = [(*end, ONE + dm(0.6 * unit([1 + 2 * end[2][0], 1 + 2 * end[2][1], 0.3]))) for end in ends]
+    lattice, spins = custom([4, 3], 2 * SQUARE, [[0, 0, 0], [0.5, 0.5, 0.3]], ends), random_spins(4, 3, 2)
+    assert energy_of(heisenberg(lattice, dmi=0.6), spins) == close(plain_energy(spins, bonds))
+
+
+def test_a_layer_one_cell_thick():
     vectors, basis = np.diag([1, 1, 10]), [[0, 0, 0], [0.5, 0.5, 0.03]]
     ends = [(0, 1, [x, y, 0]) for x in (0, -1) for y in (0, -1)]
     bonds = [(*end, ONE + dm(0.6 * unit(np.add(basis[1], end[2]) @ vectors))) for end in ends]

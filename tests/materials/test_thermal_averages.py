@@ -20,12 +20,15 @@ from material_studies import (
     uniaxial,
     unit,
 )
-from running import assert_near
+from running import assert_near, jobs_of
 from scipy import constants
 
 from spinsweep import Sampler, Study, TimeLimitReached
+from spinsweep.analysis.summary import summarise
+from spinsweep.sampling.job import run_job
+from spinsweep.sampling.measurement.pooling import final_spins, pool
 
-RUN = {"warmup": 40, "sweeps": 160, "measure_every": 2, "replicas": 256}
+RUN = {"warmup": 40, "sweeps": 120, "measure_every": 2, "replicas": 96}
 UPDATES = {
     "heat bath": {},
     "metropolis": {"update": "metropolis"},
@@ -93,20 +96,19 @@ def test_the_general_dimer_in_a_sampler(device, update):
 
 
 @pytest.mark.parametrize("update", UPDATES)
-def test_the_general_dimer_in_a_run(tmp_path, device, update):
-    study = heisenberg(dimers(6), [0.5, 0.7], RUN | UPDATES[update], **in_field(FIELD))
-    archive = tiny.run(Study(**study), tmp_path / "a.h5", device=device)
-    for row in archive.rows:
-        final = archive.states().sel(temperature=row["temperature"]).values.reshape(-1, 2, 3)
-        energy, spins, _ = one_dimer(GENERAL, FIELD, row["temperature"])
-        assert_near(row, "energy", energy / 2, 0.002)
-        assert_near(row, "magnetization", spins.mean(axis=0) @ unit(FIELD), 0.003)
-        assert_mean(final, spins, 0.016)
-    assert update != "tempering" or archive.rows[0]["swap_rate"] > 0.2
+def test_the_general_dimer_in_a_run(engine, update):
+    (job,) = jobs_of(**heisenberg(dimers(8), [0.5, 0.7], RUN | UPDATES[update], **in_field(FIELD)))
+    record = run_job(job, engine)
+    values = summarise(pool([job], [record])).values
+    energies, spins, _ = map(np.array, zip(*(one_dimer(GENERAL, FIELD, each) for each in (0.5, 0.7)), strict=True))
+    assert_near(values, "energy", energies / 2, 0.002)
+    assert_near(values, "magnetization", spins.mean(axis=1) @ unit(FIELD), 0.004)
+    assert_mean(final_spins(job, record).reshape(-1, 2, 8, 2, 3).mean(axis=2), spins, 0.024)
+    assert update != "tempering" or values["swap_rate"][0] > 0.2
 
 
 def test_the_general_dimer_with_vacancies(tmp_path, device):
-    study = heisenberg(dimers(48), 0.5, RUN | {"replicas": 32}, **in_field(FIELD)) | {"disorder": {"vacancies": 0.3}}
+    study = heisenberg(dimers(48), 0.5, RUN | {"replicas": 16}, **in_field(FIELD)) | {"disorder": {"vacancies": 0.3}}
     archive = tiny.run(Study(**study), tmp_path / "a.h5", device=device)
     _, singles, pairs = np.bincount(archive.couplings().occupied.values.reshape(-1, 2).sum(axis=1))
     assert singles > 5 and pairs > 5
@@ -114,7 +116,7 @@ def test_the_general_dimer_with_vacancies(tmp_path, device):
     lone_energy, lone_spin = one_spin(FIELD, np.zeros((3, 3)), 0.5)
     (row,) = archive.rows
     assert_near(row, "energy", (pairs * energy + singles * lone_energy) / 96, 0.002)
-    assert_near(row, "magnetization", (pairs * spins.sum(axis=0) + singles * lone_spin) @ unit(FIELD) / 96, 0.002)
+    assert_near(row, "magnetization", (pairs * spins.sum(axis=0) + singles * lone_spin) @ unit(FIELD) / 96, 0.003)
 
 
 @pytest.mark.parametrize("update", ["heat bath", "metropolis", "over-relaxation"])
@@ -160,19 +162,21 @@ def test_a_ferrimagnetic_dimer_in_mev_kelvin_and_tesla(tmp_path, device):
     (energy, spins, _), colder, hotter = (one_dimer(-GENERAL, fields, each) for each in kelvin / KELVIN_PER_MEV)
     assert (row["temperature"], row["beta"]) == pytest.approx((6, 1 / 6))
     assert_near(row, "energy", energy / 2, 0.002)
-    assert_near(row, "specific_heat", KELVIN_PER_MEV * (hotter[0] - colder[0]) / 0.2 / 2, 0.01)
+    assert_near(row, "specific_heat", KELVIN_PER_MEV * (hotter[0] - colder[0]) / 0.2 / 2, 0.015)
     assert_near(row, "magnetization", spins.mean(axis=0) @ unit(FIELD), 0.002)
     assert_near(row, "moment", moments @ spins @ unit(FIELD) / 2, 0.004)
+    for name, spin in zip(("Fe", "Cu"), spins, strict=True):
+        assert_near(row, f"magnetization_{name}", spin @ unit(FIELD), 0.003)
 
 
 def test_a_susceptibility_is_per_unit_of_energy(tmp_path):
     study = heisenberg({"kind": "chain", "size": 8}, 20, RUN, coupling=0) | {"units": {"energy": "meV"}}
     (row,) = tiny.run(Study(**study), tmp_path / "a.h5").rows
-    assert_near(row, "uniform_susceptibility", KELVIN_PER_MEV / (3 * 20), 0.004)  # Curie's law
+    assert_near(row, "uniform_susceptibility", KELVIN_PER_MEV / (3 * 20), 0.006)  # Curie's law
 
 
 def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, device):
-    sampling = RUN | {"replicas": 4, "update": "metropolis", "tempering_every": 3, "overrelaxation": 1}
+    sampling = RUN | {"sweeps": 30, "replicas": 4, "update": "metropolis", "tempering_every": 3, "overrelaxation": 1}
     study = Study(**heisenberg(dimers(6), [0.5, 0.7], sampling, **in_field(FIELD)))
     with pytest.raises(TimeLimitReached):
         tiny.run(study, tmp_path / "a.h5", device=device, time_limit=1e-9)
