@@ -10,15 +10,15 @@ model:
 
 lattice:
   kind: honeycomb
-  sizes: [6, 8, 12]  # even, so that the chains can alternate
+  sizes: [4, 6, 8]  # even, so that the chains can alternate
 
 temperatures: {start: 0.06, stop: 0.21, count: 16}
 
 sampling:
-  warmup: 2000
-  sweeps: 15_000
-  measure_every: 5
-  overrelaxation: 2  # sweeps that keep the energy and turn the spins far
+  warmup: 500
+  sweeps: 4000
+  measure_every: 4
+  overrelaxation: 1  # sweeps that keep the energy and turn the spins far
 
 measure:
   order: leading  # finds the three wavevectors, each with its spin component

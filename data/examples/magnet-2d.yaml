@@ -15,15 +15,15 @@ model:
 
 lattice:
   kind: honeycomb
-  sizes: [8, 12, 16]
+  sizes: [4, 6, 8]
 
 temperatures: {start: 34, stop: 49, count: 16}
 
 sampling:
-  warmup: 2000
-  sweeps: 15_000
-  measure_every: 5
-  overrelaxation: 2  # sweeps that keep the energy and turn the spins far
+  warmup: 500
+  sweeps: 4000
+  measure_every: 4
+  overrelaxation: 1  # sweeps that keep the energy and turn the spins far
 
 measure:
   order: leading  # here the magnetization along z

@@ -46,6 +46,7 @@ def test_the_spiral_of_one_hand_has_the_closed_form(hand):
     assert energy_of(SPIRAL, spins) / PITCH**2 == pytest.approx(expected, abs=1e-6)
 
 
+@pytest.mark.slow
 def test_annealing_finds_the_spiral(device):
     found, spins = anneal(SPIRAL, device)
     lowest = -2 * np.sqrt(1 + DMI**2 / 2)

@@ -23,6 +23,7 @@ def test_the_pages_studies_resolve(tmp_path):
         assert make_plan(Study.from_file(write_study(tmp_path, text))).jobs
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "temperature", "energy"),
     [("magnet-2d", 0.02, -2.25 * (1.5 * 2 + 3 * 0.2 + 0.3)), ("kitaev-heisenberg", 0.001, -0.65)],

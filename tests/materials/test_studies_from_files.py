@@ -9,7 +9,7 @@ import tiny
 from material_files import WRITERS, write_tb2j, write_vampire
 from material_models import crystal, general_layer
 from material_studies import MEV_PER_TESLA, bonds_of, energy_of, plain_energy, random_spins, unit
-from running import assert_near
+from running import observe
 
 from spinsweep import InputError, Sampler, Study, open_archive
 from spinsweep.cli import main
@@ -45,10 +45,11 @@ def test_terms_and_a_cutoff_leave_the_rest_out(tmp_path):
 
 def test_the_files_of_tb2j_and_vampire_give_the_same_results(tmp_path):
     sampling = {"warmup": 60, "sweeps": 200, "measure_every": 2, "replicas": 16}
-    studies = (study_of(write(tmp_path, LAYER), None, sampling, [150]) for write in (write_tb2j, write_vampire))
-    (first,), (second,) = (tiny.run(study, tmp_path / f"{n}.h5").rows for n, study in enumerate(studies))
+    lattices = ({"file": str(write(tmp_path, LAYER)), "size": 4} for write in (write_tb2j, write_vampire))
+    first, second = (observe(None, lattice=each, temperatures=150, sampling=sampling) for each in lattices)
     for name, most_error in {"energy": 0.1, "m2": 0.01, "moment": 0.1}.items():
-        assert_near(first, name, second[name], most_error)
+        error = np.hypot(first[f"{name}_error"], second[f"{name}_error"])
+        assert error < most_error and abs(first[name] - second[name]) < 4 * error
 
 
 def test_the_content_is_in_the_identity_and_the_path_is_not(tmp_path):
@@ -65,7 +66,9 @@ def test_the_file_lies_beside_the_study_file(tmp_path):
     assert Study.from_file(tmp_path / "study.yaml").identity == study_of(file, sampling={}).identity
 
 
-@pytest.mark.parametrize("program", WRITERS)
+@pytest.mark.parametrize(
+    "program", ["tb2j", *(pytest.param(name, marks=pytest.mark.slow) for name in ("vampire", "uppasd"))]
+)
 def test_the_archive_alone_reproduces_the_run(tmp_path, capsys, program):
     study = study_of(WRITERS[program](tmp_path / "dft", LAYER))
     energy = energy_of(study, SPINS)

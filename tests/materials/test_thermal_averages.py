@@ -20,7 +20,7 @@ from material_studies import (
     uniaxial,
     unit,
 )
-from running import assert_near, jobs_of
+from running import assert_near, jobs_of, observe
 from scipy import constants
 
 from spinsweep import Sampler, Study, TimeLimitReached
@@ -31,8 +31,8 @@ from spinsweep.sampling.measurement.pooling import final_spins, pool
 RUN = {"warmup": 40, "sweeps": 120, "measure_every": 2, "replicas": 96}
 UPDATES = {
     "heat bath": {},
-    "metropolis": {"update": "metropolis"},
-    "over-relaxation": {"overrelaxation": 2},
+    "metropolis": {"update": "metropolis", "sweeps": 200},
+    "over-relaxation": {"overrelaxation": 1},
     "tempering": {"tempering_every": 2},
 }
 
@@ -154,9 +154,11 @@ def test_the_general_dimer_in_any_units(names):
 
 def test_a_ferrimagnetic_dimer_in_mev_kelvin_and_tesla(tmp_path, device):
     moments, kelvin = np.array([3.0, 1.0]), np.array([6.0, 5.9, 6.1])
-    lattice = dimers(16, -GENERAL)
+    lattice = dimers(8, -GENERAL)
     lattice["cell"]["sites"] = [{"name": "Fe", "moment": 3}, {"name": "Cu", "moment": 1}]
-    study = heisenberg(lattice, 6, RUN, field=-4, field_direction=FIELD.tolist()) | {"units": {"energy": "meV"}}
+    study = heisenberg(lattice, 6, RUN | {"replicas": 192}, field=-4, field_direction=FIELD.tolist()) | {
+        "units": {"energy": "meV"}
+    }
     (row,) = tiny.run(Study(**study), tmp_path / "a.h5", device=device).rows
     fields = -4 * MEV_PER_TESLA * np.outer(moments, unit(FIELD))
     (energy, spins, _), colder, hotter = (one_dimer(-GENERAL, fields, each) for each in kelvin / KELVIN_PER_MEV)
@@ -169,10 +171,9 @@ def test_a_ferrimagnetic_dimer_in_mev_kelvin_and_tesla(tmp_path, device):
         assert_near(row, f"magnetization_{name}", spin @ unit(FIELD), 0.003)
 
 
-def test_a_susceptibility_is_per_unit_of_energy(tmp_path):
+def test_a_susceptibility_is_per_unit_of_energy():
     study = heisenberg({"kind": "chain", "size": 8}, 20, RUN, coupling=0) | {"units": {"energy": "meV"}}
-    (row,) = tiny.run(Study(**study), tmp_path / "a.h5").rows
-    assert_near(row, "uniform_susceptibility", KELVIN_PER_MEV / (3 * 20), 0.006)  # Curie's law
+    assert_near(observe(None, **study), "uniform_susceptibility", KELVIN_PER_MEV / (3 * 20), 0.006)  # Curie's law
 
 
 def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, device):
