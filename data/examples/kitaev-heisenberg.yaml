@@ -2,6 +2,7 @@
 #
 # H = -Σ (J S·S' + K Sγ S'γ), where γ is x, y or z for the three directions of a bond.
 # The ground state has E/N = -(2|J| + |J + K|)/2 = -0.65: ferromagnetic zigzag chains of alternating sign.
+# Sizes this small show the order growing on cooling; they do not locate a transition.
 
 model:
   kind: heisenberg
@@ -12,7 +13,7 @@ lattice:
   kind: honeycomb
   sizes: [4, 6, 8]  # even, so that the chains can alternate
 
-temperatures: {start: 0.06, stop: 0.21, count: 16}
+temperatures: {start: 0.02, stop: 0.32, count: 16}
 
 sampling:
   warmup: 500

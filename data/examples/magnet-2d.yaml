@@ -17,7 +17,7 @@ lattice:
   kind: honeycomb
   sizes: [4, 6, 8]
 
-temperatures: {start: 34, stop: 49, count: 16}
+temperatures: {start: 30, stop: 45, count: 16}
 
 sampling:
   warmup: 500

@@ -10,6 +10,7 @@ from material_models import general_layer
 from studies import write_study
 
 from spinsweep import Study
+from spinsweep.cli import main
 from spinsweep.study import make_plan
 
 PAGE = (Path(__file__).parents[2] / "docs/materials.md").read_text("utf-8")
@@ -21,6 +22,14 @@ def test_the_pages_studies_resolve(tmp_path):
     assert len(studies) >= 2
     for text in studies:
         assert make_plan(Study.from_file(write_study(tmp_path, text))).jobs
+
+
+def test_check_prints_what_the_page_shows(capsys):
+    command, *shown = re.search(r"```console\n\$ spinsweep (.*?)```", PAGE, re.DOTALL)[1].splitlines()
+    with pytest.raises(SystemExit):
+        main(command.split())
+    printed = capsys.readouterr().out
+    assert [line for line in shown if line.removesuffix("...") not in printed] == []
 
 
 @pytest.mark.slow
