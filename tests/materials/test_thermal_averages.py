@@ -31,7 +31,7 @@ from spinsweep.sampling.measurement.pooling import final_spins, pool
 RUN = {"warmup": 40, "sweeps": 120, "measure_every": 2, "replicas": 96}
 UPDATES = {
     "heat bath": {},
-    "metropolis": {"update": "metropolis", "sweeps": 200},
+    "metropolis": {"update": "metropolis", "sweeps": 400},
     "over-relaxation": {"overrelaxation": 1},
     "tempering": {"tempering_every": 2},
 }
