@@ -4,7 +4,6 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import brentq
 
 from spinsweep.model import Lattice, Model
 from spinsweep.model.material import Material
@@ -68,6 +67,8 @@ def _temperature(model: Model, top: float, is_ferromagnet: bool) -> float | None
     """From the top of J(q). That of vector spins leaves out a single-ion anisotropy."""
     q = model.q or 0
     if model.kind == "blume_capel":
+        from scipy.optimize import brentq
+
         # T = 2 top/(2 + exp(D/T)), down to the tricritical point at T = top/3.
         if model.anisotropy >= top * math.log(4) / 3:
             return None

@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from scipy import linalg, sparse
-from scipy.sparse.linalg import ArpackNoConvergence, cg, eigsh
 
 from spinsweep.arrays import Array, Floats
 from spinsweep.model.material import Material
@@ -29,6 +27,8 @@ class Spectrum:
     """With `scalar`, every matrix is a multiple of the unit matrix, and one spin component stands for all."""
 
     def __init__(self, material: Material, *, scalar: bool) -> None:
+        from scipy import sparse  # SciPy is slow to import, and most studies need no search
+
         self.material = material
         self.sites, self.axes = material.sites, len(material.vectors)
         self.components = n = 1 if scalar else material.components
@@ -91,6 +91,9 @@ class Spectrum:
 
     def _derivatives(self, wavevectors: Floats) -> tuple[Floats, Floats, Floats]:
         """By perturbation theory: λ' = u†J'u, and λ'' = u†J''u + 2 r†(λ - J)⁻¹r with r = J'u - λ'u."""
+        from scipy import sparse
+        from scipy.sparse.linalg import cg
+
         values, vectors, matrices = self._solve(wavevectors)
         phases, turns = self._phases(wavevectors)[:, :, None], 2 * np.pi * self._steps
         shape = len(wavevectors), len(turns), self.size
@@ -116,6 +119,9 @@ class Spectrum:
 
     def _solve(self, part: Floats) -> tuple[Floats, Array, Any]:
         """The top eigenvalues, their eigenvectors, and J(q): dense, or sparse for one wavevector of a large cell."""
+        from scipy import sparse
+        from scipy.sparse.linalg import ArpackNoConvergence, eigsh
+
         if self.size <= SMALL:
             matrices = self.matrices(part)
             values, vectors = np.linalg.eigh(matrices)
@@ -136,6 +142,8 @@ class Spectrum:
 
 def _highest(matrix: Array, count: int) -> tuple[Floats, Array]:
     """At least the highest `count` eigenvalues, rising, with their eigenvectors as columns."""
+    from scipy import linalg
+
     if len(matrix) > SMALL:
         values, vectors = linalg.eigh(matrix, subset_by_index=(len(matrix) - count, len(matrix) - 1))
         if len(values) == count:  # LAPACK may find too few within a cluster of equal ones
