@@ -99,6 +99,10 @@ class OrderParameter(Family):
         return np.tensordot(self.host_weights, snapshot.vectors, ((1, 2), (2, 0)))
 
 
+def order_among(families: Sequence[Family]) -> OrderParameter:
+    return next(family for family in families if type(family) is OrderParameter)
+
+
 def is_on_one_axis(order: Order) -> bool:
     """Whether vector spins order in one real pattern or its reverse, as Ising spins do."""
     if len(order) != 1 or not isinstance(order[0][0], tuple):

@@ -9,7 +9,7 @@ from spinsweep.arrays import ceil_div
 from spinsweep.gpu import Buffer
 from spinsweep.model import all_terms
 from spinsweep.observables.base import Family
-from spinsweep.observables.order import OrderParameter
+from spinsweep.observables.order import OrderParameter, order_among
 from spinsweep.observables.sums import WEIGHT_BITS, Wave
 from spinsweep.sampling.device.state import DeviceState, groups_for
 from spinsweep.sampling.measurement.spec import MeasurementSpec
@@ -119,6 +119,6 @@ def projection_readers(device: DeviceState, family: OrderParameter) -> list[Read
 
 def general_readers(device: DeviceState, spec: MeasurementSpec) -> list[Reader]:
     waves = wave_readers(device, spec, spec.waves[1:], False) + wave_readers(device, spec, spec.overlap_waves, True)
-    order = next(family for family in spec.families if isinstance(family, OrderParameter) and family.name == "order")
+    order = order_among(spec.families)
     waves += projection_readers(device, order)
     return [energy_reader(device, spec), *waves, *family_readers(device, spec, leave_out=order.name)]
