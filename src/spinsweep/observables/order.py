@@ -12,7 +12,7 @@ import numpy as np
 from spinsweep.arrays import Array, Floats, Integers
 from spinsweep.model import Lattice, Model
 from spinsweep.model.modes.spectrum import is_own_reverse
-from spinsweep.observables.base import Averages, Family, Modes, Observable, Order, Snapshot, Wavevector, response
+from spinsweep.observables.base import Averages, Family, Modes, Observable, Order, Snapshot, response
 from spinsweep.observables.sums import WEIGHT_BITS, Moment, Sum, Wave
 
 ROUNDING = 1e-6  # sums over sites may be float32, so equal states can differ by this share of their value
@@ -117,7 +117,7 @@ def _modes(order: Order, model: Model) -> tuple[Modes, float]:
     if isinstance(order, str):
         return (((0.0,) * (lattice.dimension if isinstance(lattice, Lattice) else 0), ()),), model.sites
     if not isinstance(order[0][0], tuple):
-        return tuple((vector, ()) for vector in cast(tuple[Wavevector, ...], order)), model.sites
+        return tuple((vector, ()) for vector in order), model.sites
     assert isinstance(lattice, Lattice)
     vectors, amplitudes = zip(*order, strict=True)
     lengths = np.linalg.norm(amplitudes, axis=2)

@@ -52,7 +52,7 @@ def expectation(point: Point, where: str, asked: object) -> str:
 
 def _inside(material: Material, lattice: Lattice) -> Material:
     """Without the bonds that are longer than an open axis."""
-    kept = ((np.abs(material.offsets) < lattice.shape) | lattice.periodic).all(axis=1)
+    kept = np.asarray(((np.abs(material.offsets) < lattice.shape) | lattice.periodic).all(axis=1))
     return material if kept.all() else replace(material, tensors=material.tensors * kept[:, None, None])
 
 

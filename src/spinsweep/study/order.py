@@ -5,7 +5,7 @@ import numpy as np
 from spinsweep.model import Disorder, Lattice, Model
 from spinsweep.model.cell_hamiltonian import bond_tensors, has_tensors
 from spinsweep.model.modes.spectrum import is_scalar
-from spinsweep.observables.base import Order
+from spinsweep.observables.base import Order, Wavevector
 from spinsweep.study.faults import Fault, under
 from spinsweep.study.ladder import mean_couplings
 from spinsweep.study.leading import leading_on, mean_cell, plain_order
@@ -22,7 +22,7 @@ _TENSORS = (
 
 
 def resolve_order(
-    asked: Order, model: Model, miniature: Model, disorder: Disorder | None
+    asked: str | tuple[Wavevector, ...], model: Model, miniature: Model, disorder: Disorder | None
 ) -> tuple[Order, bool, tuple[str, ...]]:
     """The order; whether there is none, so that no crossings are sought; and warnings."""
     if asked == "leading":
@@ -59,7 +59,7 @@ def auto_order(miniature: Model, disorder: Disorder | None) -> tuple[Order, bool
     return "uniform", disorder is None or disorder.bonds == "none"
 
 
-def checked_order(order: Order, model: Model) -> Order:
+def checked_order(order: str | tuple[Wavevector, ...], model: Model) -> Order:
     geometry = model.geometry
     if order == "staggered" and not geometry.is_bipartite:
         if isinstance(geometry, Lattice):
