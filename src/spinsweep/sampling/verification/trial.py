@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from spinsweep.arrays import Array, Floats, Integers
+from spinsweep.observables.order import order_among
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.device.engine import DeviceEngine
 from spinsweep.sampling.device.measurer import DeviceMeasurer
@@ -141,8 +142,12 @@ class Trial:
             name: replace(s, bits=s.bits + more_bits, per=s.per / pattern.repeats) for name, s in spec.sums.items()
         }
         own.waves, own.moments = spec.waves, spec.moments
+        order, whole = order_among(own.families), order_among(spec.families)
+        order.projections, order.rows = whole.projections, whole.rows
         twin = HostMeasurer(own, np.ascontiguousarray(pattern.spins[chosen % len(pattern.spins)].swapaxes(0, 1)))
-        for weights, wave in zip(twin.readings.weights, spec.waves if pattern.repeats > 1 else (), strict=False):
+        weighted = list(zip(twin.readings.weights, spec.waves, strict=False))
+        weighted += zip(order.host_weights, order.projections, strict=True) if order.projections else ()
+        for weights, wave in weighted if pattern.repeats > 1 else ():
             turns = np.multiply(wave.vector or 0.0, pattern.tile)
             weights *= np.allclose(turns, np.rint(turns), 0, 1e-9)
         return twin, chosen, (replica < 2) | (replicas == chains.replicas)
