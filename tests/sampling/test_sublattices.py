@@ -115,6 +115,15 @@ def test_errors_see_sublattices_that_never_turn_over():
     assert values[f"{name}_error"] > 0.2  # that of 8 random signs is 0.35
 
 
+@pytest.mark.parametrize("temperature", [0.9, 4.0])
+def test_a_ferromagnets_sublattices_have_the_error_of_their_mean(temperature):
+    sampling = {"warmup": 100, "sweeps": 256, "measure_every": 1, "replicas": 8, "start": "random"}
+    lattice = {"kind": "honeycomb", "sizes": [4]}
+    values = observe(None, model={"moment": 2}, lattice=lattice, temperatures=[temperature], sampling=sampling)
+    ratio = values["magnetization_0_error"] / values["magnetization_error"]
+    assert 0.9 < ratio < (1.1 if temperature < 1 else 1.6)  # hot sublattices have noise of their own, up to √2
+
+
 def test_the_marks_of_a_large_cell_fit_any_device():
     temperatures = {"start": 1, "stop": 2, "count": 64}
     study = tiny.values(

@@ -83,7 +83,7 @@ def bin_noise(data: PointData, mean: Floats) -> dict[str, Noise]:
     between = replica_scatter(data)
     noises: dict[str, Noise] = {}
     slowest = np.zeros(len(data.betas))
-    sublattices = map(sum_name, range(len(data.sublattices)))  # each may turn over far more slowly than their sum
+    sublattices = [sum_name(a) for a in range(len(data.sublattices))]  # each may be far slower than their sum
     for name in ("order", "energy", "magnetization", "overlap2", "link_overlap", *sublattices):
         # An overlap belongs to a pair of replicas, so replicas give no independent values of it.
         own = levels if between is None or "overlap" in name else [*levels, between]
@@ -92,6 +92,8 @@ def bin_noise(data: PointData, mean: Floats) -> dict[str, Noise]:
         powers = np.array([power[:, data.moments.index(name)] for power, _, _ in own])
         dofs, lengths = np.array([level[1:] for level in own], dtype=float).T[..., None]
         variance = thermal_variance(data, mean, name) if name in SQUARES else np.inf
+        if name in sublattices:  # their squares are not measured, so the shortest blocks stand for measurements
+            variance = powers[0] / lengths[0] + 1e-100
         tau = np.maximum(powers / (2 * variance), 0.5)
         for _ in range(3):
             tau = np.maximum(powers / (2 * variance) / shortfall(tau, lengths), 0.5)
