@@ -95,7 +95,7 @@ def test_the_python_examples(host):
 
 def test_the_readme_names_real_targets_and_every_page():
     text, makefile = README.read_text(encoding="utf-8"), (ROOT / "Makefile").read_text()
-    assert set(re.findall(r"(?m)(?:^|`)make (\w+)", text)) <= set(re.findall(r"(?m)^(\w+):", makefile))
+    assert set(re.findall(r"(?m)(?:^|`)make ([\w-]+)", text)) <= set(re.findall(r"(?m)^([\w-]+):", makefile))
     assert set(re.findall(r"(?m)^\| \[.+?\]\(docs/(.+?)\)", text)) == {page.name for page in PAGES[1:]}
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import tiny
 
-from spinsweep.archive.compression import storage
+from spinsweep.archive.compression import create_deflated, storage
 from spinsweep.archive.grid import to_grid
 from spinsweep.archive.hdf import creating
 from spinsweep.archive.points import StoredPoint
@@ -52,3 +52,14 @@ def test_the_summary_is_linear_in_a_scan_whose_points_have_their_own_temperature
             return file["summary/energy"].id.get_storage_size()
 
     assert stored_bytes(200) < 1.25 * 8 * stored_bytes(25) < 200 * 16 * 24
+
+
+@pytest.mark.parametrize("sparse", [False, True])
+def test_a_large_array_that_threads_deflate_reads_back_with_plain_h5py(tmp_path, sparse):
+    array = np.random.default_rng(0).integers(200, size=(3, 431, 701)) * 1.0  # its chunks do not fit its edges
+    if sparse:
+        array[:, 5:] = np.nan
+    with h5py.File(tmp_path / "large.h5", "w") as file:
+        assert create_deflated(file, "values", array).id.get_storage_size() < array.nbytes / 3
+    with h5py.File(tmp_path / "large.h5") as file:
+        np.testing.assert_array_equal(file["values"], array)

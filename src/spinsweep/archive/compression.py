@@ -1,6 +1,7 @@
 """Which arrays of an archive are deflated, and how. A sample of each decides, since random spins do not shrink."""
 
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import h5py
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 SMALLEST_BYTES = 256  # below this, describing the filter takes more room than it saves
 LARGE_BYTES = 1 << 22  # from here on, time matters more than the last few bytes
 CHUNK_BYTES = 1 << 20
+THREADS = 8
 SAMPLES, SAMPLE_BYTES = 32, 1 << 12
 
 
@@ -32,6 +34,32 @@ def storage(array: NDArray[Any]) -> dict[str, Any]:
     if is_sparse:  # One pass leaves a thousandth of every run of NaN, and a summary's gaps grow as a scan's square.
         filters.set_deflate(4)
     return {"chunks": _chunks(array), "dcpl": filters}
+
+
+def create_deflated(group: h5py.Group, name: str, array: NDArray[Any]) -> h5py.Dataset:
+    """HDF5 deflates on one core, which a large array would notice, so its chunks are deflated here, in threads."""
+    keywords = storage(array)
+    if not keywords or array.nbytes < LARGE_BYTES:
+        return group.create_dataset(name, data=array, **keywords)
+    filters = [keywords["dcpl"].get_filter(index) for index in range(keywords["dcpl"].get_nfilters())]
+    dataset, shape = group.create_dataset(name, array.shape, array.dtype, **keywords), keywords["chunks"]
+
+    def deflated(part: tuple[slice, ...]) -> bytes:
+        chunk = np.zeros(shape, array.dtype)  # one at the edge is stored whole too
+        chunk[tuple(map(slice, array[part].shape))] = array[part]
+        data = chunk.tobytes()
+        for code, _, values, _ in filters:
+            if code == h5py.h5z.FILTER_SHUFFLE:
+                data = np.frombuffer(data, np.uint8).reshape(-1, array.itemsize).T.tobytes()
+            else:
+                data = zlib.compress(data, values[0])
+        return data
+
+    parts = list(dataset.iter_chunks())
+    with ThreadPoolExecutor(THREADS) as threads:
+        for part, data in zip(parts, threads.map(deflated, parts), strict=True):
+            dataset.id.write_direct_chunk(tuple(axis.start for axis in part), data)
+    return dataset
 
 
 def _sample(array: NDArray[Any]) -> NDArray[np.uint8]:

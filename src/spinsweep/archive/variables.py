@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from spinsweep.archive.checksums import CHECKSUM, array_checksum, check_array, check_group
-from spinsweep.archive.compression import storage
+from spinsweep.archive.compression import create_deflated
 from spinsweep.archive.digest import is_bare_dimension
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def put_array(group: h5py.Group, name: str, values: ArrayLike, *, compress: bool
         dataset = group.create_dataset(name, data=array.astype(object), dtype=h5py.string_dtype())
     else:
         stored = array.view(np.int8) if array.dtype.kind == "b" else array
-        dataset = group.create_dataset(name, data=stored, **storage(stored) if compress else {})
+        dataset = create_deflated(group, name, stored) if compress else group.create_dataset(name, data=stored)
     if array.dtype.kind == "b":
         dataset.attrs["dtype"] = "bool"  # xarray's way, since netCDF has no truth values
     dataset.attrs[CHECKSUM] = array_checksum(array)
