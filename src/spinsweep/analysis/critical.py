@@ -82,7 +82,8 @@ def find_critical(
     if planar_xy:
         _helicity_crossings(points, effort, data[0].energy_scale, entries, notes)
     if dimension == 2 and (kind in ("xy", "heisenberg") or (kind == "clock" and (q or 0) > 4)):
-        notes.append(f"no scaling fit: the two-dimensional {kind} model has no power-law critical point")
+        unless = "; with an easy axis it has, so set `measure.order: leading`" * (kind == "heisenberg")
+        notes.append(f"no scaling fit: the two-dimensional {kind} model has no power-law critical point{unless}")
     elif found and len(points) > 2:
         centre = float(np.mean([crossing.beta[0] for crossing in found.values()]))
         # In a glass, a ratio that does not cross is far from scaling; elsewhere it is only less precise.

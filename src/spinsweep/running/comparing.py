@@ -1,6 +1,7 @@
 """Critical points: which of a study's points are compared with which, and through which order parameter."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import asdict
 from fractions import Fraction
 from itertools import groupby
 from typing import Any
@@ -23,10 +24,11 @@ def compare_sizes(
     """The entries of `critical`, and notes on what was not found, for each set of scan values."""
     entries: list[dict[str, Any]] = []
     notes: list[str] = []
+    units = asdict(points[0].model.units) if points and points[0].model.units else {}
     for scan, members in groupby(points, key=lambda point: point.scan):
         found, remarks = _compare(list(members), load)
         entries += [{"scan": dict(scan), **entry} for entry in found]
-        notes += [f"{scan_name(scan)}: {remark}" if scan else remark for remark in remarks]
+        notes += [f"{scan_name(scan, units)}: {remark}" if scan else remark for remark in remarks]
     return entries, notes
 
 
