@@ -56,23 +56,7 @@ fn update(chain: u32, slot: u32, step: u32, key: vec2u) {
     field[FIELD_AXIS] = site_field(slot, chain);
 #endif
     let end = end_link(slot);
-#if batch
-    // With many neighbours the time goes in waiting for memory, so several are loaded before any is used.
-    var rest = first_link(slot);
-    for (; rest + {{ batch }}u <= end; rest += {{ batch }}u) {
-#for j in range(batch)
-        let other{{ j }} = load_spin(chain, linked_slot(slot, rest + {{ j }}u));
-#endfor
-#for j in range(batch)
-#if "exchange" in table_starts
-        field += link_field(rest + {{ j }}u, chain, other{{ j }});
-#else
-        field += link_coupling(rest + {{ j }}u, chain) * other{{ j }};
-#endif
-#endfor
-    }
-#endif
-    for (var k = {{ "rest" if batch else "first_link(slot)" }}; k < end; k++) {
+    for (var k = first_link(slot); k < end; k++) {
 #if "exchange" in table_starts
         field += link_field(k, chain, load_spin(chain, linked_slot(slot, k)));
 #else

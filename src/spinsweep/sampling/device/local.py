@@ -6,7 +6,6 @@ from spinsweep.sampling.device.sparse_neighbours import SparseNeighbours
 from spinsweep.sampling.device.state import DeviceState
 from spinsweep.sampling.numerics import Conditions, RandomStream
 
-LINKS_AT_ONCE = 8  # of a unit vector with many neighbours
 MOST_UNROLLED_STEPS = 8  # of the heat bath's walk over the values
 
 
@@ -25,10 +24,7 @@ class LocalSweeper:
         by_formula = bool(device.layout.torus) and not chains.disorder and device.exchange.is_plain
         self.neighbours = None if by_formula else SparseNeighbours(device)
         self.rates = DeviceWeights(device)
-        values |= {
-            "by_formula": by_formula,
-            "batch": LINKS_AT_ONCE * (chains.model.geometry.max_degree > 2 * LINKS_AT_ONCE),
-        }
+        values |= {"by_formula": by_formula}
         self.sweep = SweepDispatcher(
             device,
             rule,
