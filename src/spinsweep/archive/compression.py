@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 SMALLEST_BYTES = 256  # below this, describing the filter takes more room than it saves
 LARGE_BYTES = 1 << 22  # from here on, time matters more than the last few bytes
-CHUNK_BYTES = 1 << 20
+CHUNK_BYTES, SMALL_CHUNK_BYTES = 1 << 20, 1 << 17
 THREADS = 8
 SAMPLES, SAMPLE_BYTES = 32, 1 << 12
 
@@ -33,13 +33,14 @@ def storage(array: NDArray[Any]) -> dict[str, Any]:
     filters.set_deflate(1 if is_large and not is_sparse else 4)
     if is_sparse:  # One pass leaves a thousandth of every run of NaN, and a summary's gaps grow as a scan's square.
         filters.set_deflate(4)
-    return {"chunks": _chunks(array), "dcpl": filters}
+    chunk_bytes = CHUNK_BYTES if is_sparse else min(CHUNK_BYTES, max(SMALL_CHUNK_BYTES, array.nbytes // THREADS))
+    return {"chunks": _chunks(array, chunk_bytes), "dcpl": filters}
 
 
 def create_deflated(group: h5py.Group, name: str, array: NDArray[Any]) -> h5py.Dataset:
     """HDF5 deflates on one core, which a large array would notice, so its chunks are deflated here, in threads."""
     keywords = storage(array)
-    if not keywords or array.nbytes < LARGE_BYTES:
+    if not keywords or array.nbytes < 2 * SMALL_CHUNK_BYTES:
         return group.create_dataset(name, data=array, **keywords)
     filters = [keywords["dcpl"].get_filter(index) for index in range(keywords["dcpl"].get_nfilters())]
     dataset, shape = group.create_dataset(name, array.shape, array.dtype, **keywords), keywords["chunks"]
@@ -71,9 +72,9 @@ def _sample(array: NDArray[Any]) -> NDArray[np.uint8]:
     return items.view(np.uint8)
 
 
-def _chunks(array: NDArray[Any]) -> tuple[int, ...]:
+def _chunks(array: NDArray[Any], chunk_bytes: int) -> tuple[int, ...]:
     """Whole last axes, so that a chunk is one run of the array."""
-    room, chunks = CHUNK_BYTES // array.itemsize, []
+    room, chunks = chunk_bytes // array.itemsize, []
     for length in reversed(array.shape):
         chunks.append(max(1, min(length, room)))
         room //= length
