@@ -20,7 +20,8 @@ _PADDING = [(0,) * (PARAM_WORDS - used) for used in range(PARAM_WORDS + 1)]
 class _Batch:
     """The work of one command buffer: runs of dispatches, with a transfer after each but the last."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, is_cut: bool = False) -> None:
+        self.is_cut = is_cut
         self.runs: list[list[native.Dispatch]] = [[]]
         self.transfers: list[Callable[[Any], None]] = []
         self.words: list[int] = []
@@ -84,13 +85,21 @@ class Stream:
     def clear(self, buffer: Buffer) -> None:
         self._transfer(lambda encoder: encoder.clear_buffer(buffer.handle))
 
+    def cut(self) -> None:
+        """What follows goes in a command buffer of its own, as a display driver resets after a long one.
+
+        Unlike a submit, it makes the host wait for nothing, so the device does not run dry after a short part.
+        """
+        self._batches.append(_Batch(is_cut=True))
+
     def submit(self) -> None:
         """Start the recorded work, and wait only for the submit before it: the host encodes while the device works."""
         batches, self._batches = self._batches, [_Batch()]
         for batch in batches:
             if batch.words or batch.transfers:
                 earlier, self._ticket = self._ticket, batch.submit(self.context)
-                native.wait(self.context, earlier)
+                if not batch.is_cut:
+                    native.wait(self.context, earlier)
 
     def wait(self) -> None:
         """Submit, and wait for all of this stream's work."""

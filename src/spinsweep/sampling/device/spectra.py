@@ -49,7 +49,7 @@ class DeviceSpectra:
                 params = (count, self.items, held, grid.basis, grid.modes, self.components, share)
                 stream.dispatch(power, groups_for(count * math.prod(grid.mean_shape[1:])), params)
                 if (batches := batches + 1) % BATCHES_IN_A_SUBMIT == 0:
-                    stream.submit()
+                    stream.cut()
 
     def clear(self) -> None:
         for _, _, mean, _ in self.blocks:
