@@ -14,3 +14,8 @@ Whole = TypeVar("Whole", int, Array)
 
 def ceil_div(value: Whole, divisor: Whole | int) -> Whole:
     return -(-value // divisor)
+
+
+def stored_text(value: bytes | str) -> str:
+    """An item of an array of text, which a file holds as UTF-8."""
+    return value.decode() if isinstance(value, bytes) else value

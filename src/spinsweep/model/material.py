@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from spinsweep.arrays import Array, Floats, Integers
+from spinsweep.arrays import Array, Floats, Integers, stored_text
 from spinsweep.model.hashing import content_hash
 
 
@@ -76,10 +76,10 @@ class Material:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any]) -> "Material":
         values: dict[str, Any] = {key: np.asarray(arrays[key], kind) for key, kind in _NUMBERS.items()}
-        values |= {key: tuple(map(_text, np.asarray(arrays[key]).tolist())) for key in _TEXTS if key in arrays}
+        values |= {key: tuple(map(stored_text, np.asarray(arrays[key]).tolist())) for key in _TEXTS if key in arrays}
         if "moments" in arrays:
             values["moments"] = np.asarray(arrays["moments"], np.float64)
-        return cls(**values, description=_text(np.asarray(arrays["description"]).item()))
+        return cls(**values, description=stored_text(np.asarray(arrays["description"]).item()))
 
 
 _NUMBERS = {
@@ -101,7 +101,3 @@ ARRAY_AXES: dict[str, tuple[str, ...]] = {
     "notes": ("note",),
     "warnings": ("warning",),
 }
-
-
-def _text(value: bytes | str) -> str:
-    return value.decode() if isinstance(value, bytes) else value

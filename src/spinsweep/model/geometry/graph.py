@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from spinsweep.arrays import Floats
+from spinsweep.arrays import Floats, stored_text
 from spinsweep.model.geometry.bonds import Bonds, Sites
 from spinsweep.model.geometry.colouring import check_colours, greedy_colours, keep_colours, signs_of, two_colours
 from spinsweep.model.hashing import content_hash
@@ -103,14 +103,14 @@ class Graph:
     def from_arrays(cls, arrays: Mapping[str, Any]) -> "Graph":
         labels = np.asarray(arrays["labels"])
         if labels.dtype.kind in "OS":
-            labels = np.array([_text(label) for label in labels])
+            labels = np.array([stored_text(label) for label in labels])
         graph = cls(
             len(labels),
             Bonds.in_one_shell(arrays["first"], arrays["second"], arrays["weight"]),
             np.asarray(arrays["fields"], np.float64) if "fields" in arrays else None,
             float(np.asarray(arrays["offset"])),
             labels,
-            _text(np.asarray(arrays["description"]).item()),
+            stored_text(np.asarray(arrays["description"]).item()),
             float(np.asarray(arrays["total_weight"])) if "total_weight" in arrays else None,
         )
         keep_colours(graph, np.asarray(arrays["colours"]))
@@ -122,7 +122,3 @@ ARRAY_AXES = {
     **dict.fromkeys(("colours", "labels", "fields"), ("site",)),
     **dict.fromkeys(("offset", "description", "total_weight"), ()),
 }
-
-
-def _text(value: bytes | str) -> str:
-    return value.decode() if isinstance(value, bytes) else value
