@@ -23,6 +23,6 @@ def test_no_shader_has_such_a_loop():
     assert {path.name: found for path in SHADERS if (found := loading_tests(path.read_text("utf-8")))} == {}
 
 
-@pytest.mark.parametrize("loop", ["for (var k = 0u; k < end_link(slot); k++) {", "while k < starts[slot + 1u] {"])
+@pytest.mark.parametrize("loop", ["for (var k = 0u; k < degree_of(slot); k++) {", "while k < starts[slot + 1u] {"])
 def test_one_would_be_found(loop):
     assert loading_tests(loop)

@@ -129,7 +129,7 @@ import spinsweep
 from spinsweep.gpu import templates
 read = templates.read_shader
 if {faulty}:
-    templates.read_shader = lambda path: read(path).replace("first_link(at.slot); k < end;", "first_link(at.slot); k < end_link(at.slot);")
+    templates.read_shader = lambda path: read(path).replace("degree = degree_of(at.slot);\\n    for (var j = 0u; j < degree;", "degree = 0u; for (var j = 0u; j < degree_of(at.slot);")
 lattice, sampling = dict(kind="square", size=8, boundary="open"), dict(warmup=200, sweeps=1000)
 study = dict(model=dict(kind="potts", q=3), lattice=lattice, temperatures=0.9, sampling=sampling)
 (row,) = spinsweep.run(study, "a.h5", direct=True).rows

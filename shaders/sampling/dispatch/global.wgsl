@@ -13,10 +13,11 @@ fn write_quad(word: u32, quad: u32, value: vec4u) { spins[quad_index(word, quad)
 #endif
 #else
 
-var<storage, read_write> spins: array<u32>;
+alias Unit = {{ "vec4u" if together > 1 else "u32" }};
+var<storage, read_write> spins: array<Unit>;
 
-// Here `word` counts planes too: word * PLANES + plane.
-fn load_slot(word: u32, slot: u32) -> u32 { return spins[word * job.slots + slot]; }
-fn write_slot(word: u32, slot: u32, value: u32) { spins[word * job.slots + slot] = value; }
+// Here `word` counts bundles and planes: bundle * PLANES + plane.
+fn load_slot(word: u32, slot: u32) -> Unit { return spins[word * job.slots + slot]; }
+fn write_slot(word: u32, slot: u32, value: Unit) { spins[word * job.slots + slot] = value; }
 #include "sampling/dispatch/store.wgsl"
 #endif

@@ -32,13 +32,20 @@ fn load_slot(word: u32, slot: u32) -> u32 { return held[held_index(word, slot)];
 fn write_slot(word: u32, slot: u32, value: u32) { held[held_index(word, slot)] = value; }
 #endif
 
+fn home_of(first_word: u32, index: u32) -> u32 {
+#if bundle > 1
+    return spin_index(first_word + index / (PLANES * units()), 0u, index % (PLANES * units()));
+#else
+    return first_word * PLANES * units() + index;
+#endif
+}
+
 @compute @workgroup_size(SIZE)
 fn main(invocation: Invocation) {
     let first_word = flat_group(invocation.group, invocation.groups) * PACK;
     if first_word >= job.words { return; }
-    let base = first_word * PLANES * units();
     let count = min(PACK, job.words - first_word) * PLANES * units();
-    for (var k = invocation.local; k < count; k += SIZE) { held[k] = spins[base + k]; }
+    for (var k = invocation.local; k < count; k += SIZE) { held[k] = spins[home_of(first_word, k)]; }
     workgroupBarrier();
 
     let word = first_word + invocation.local / WIDTH;
@@ -57,5 +64,5 @@ fn main(invocation: Invocation) {
             workgroupBarrier();
         }
     }
-    for (var k = invocation.local; k < count; k += SIZE) { spins[base + k] = held[k]; }
+    for (var k = invocation.local; k < count; k += SIZE) { spins[home_of(first_word, k)] = held[k]; }
 }

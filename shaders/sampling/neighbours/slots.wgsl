@@ -1,5 +1,4 @@
 // The links of one slot, for spins of more than one bit: by formula on a clean torus, or else from the sparse table.
-// Call end_link before a loop, never in its test: some drivers miscompile a test that loads from storage.
 #include "sampling/boltzmann.wgsl"
 #include "sampling/terms/exchange.wgsl"
 #include "sampling/terms/field.wgsl"
@@ -8,8 +7,8 @@
 const HALF = {{ slots // 2 }}u;  // each colour is an array of half rows
 const ROW = {{ torus[-1] // 2 }}u;
 
-fn first_link(slot: u32) -> u32 { return 0u; }
-fn end_link(slot: u32) -> u32 { return {{ 2 * torus | length }}u; }
+fn degree_of(slot: u32) -> u32 { return {{ 2 * torus | length }}u; }
+fn link_at(slot: u32, j: u32) -> u32 { return j; }
 
 fn linked_slot(slot: u32, k: u32) -> u32 {
     var parity = u32(slot >= HALF);
@@ -32,7 +31,5 @@ fn linked_slot(slot: u32, k: u32) -> u32 {
 #else
 #include "sampling/neighbours/sparse.wgsl"
 
-fn first_link(slot: u32) -> u32 { return link_starts[slot]; }
-fn end_link(slot: u32) -> u32 { return link_starts[slot + 1u]; }
 fn linked_slot(slot: u32, k: u32) -> u32 { return links[k].x; }
 #endif

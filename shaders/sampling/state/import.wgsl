@@ -11,8 +11,8 @@ const IN_WORD = {{ 32 // spin_bits }}u;
 
 @compute @workgroup_size(GROUP)
 fn main(invocation: Invocation) {
-    let index = flat_index(invocation);
-    let word = index / (PLANES * job.slots);
+    let index = flat_index(invocation) / BUNDLE;
+    let word = index / (PLANES * job.slots) * BUNDLE + flat_index(invocation) % BUNDLE;
     if word >= job.words { return; }
     var packed = 0u;
     for (var lane = 0u; lane < IN_WORD; lane++) {
@@ -27,5 +27,5 @@ fn main(invocation: Invocation) {
         let source = rows[row * params.row_words + site / IN_WORD * PLANES + index / job.slots % PLANES];
         packed |= ((source >> (site % IN_WORD * {{ spin_bits }}u)) & {{ 2 ** spin_bits - 1 }}u) << (lane * {{ spin_bits }}u);
     }
-    spins[index] = packed;
+    spins[flat_index(invocation)] = packed;
 }

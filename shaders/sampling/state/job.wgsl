@@ -1,4 +1,5 @@
-// The sizes of a block of chains. Spins lie as [word][plane][slot], with LANES chains in a word.
+// The sizes of a block of chains. Spins lie as [bundle][plane][slot][word of the bundle], with LANES chains in a word.
+// A bundle is one word, or four chains of unit vectors, so that one load brings a neighbour's component for all four.
 #include "gpu/grid.wgsl"
 #include "gpu/int128.wgsl"
 
@@ -14,6 +15,7 @@ const GROUP = 128u;  // invocations in a workgroup, where a kernel does not say 
 const LANES = {{ lanes }}u;
 const BITS = 32u / LANES;
 const PLANES = {{ planes }}u;
+const BUNDLE = {{ bundle }}u;
 const NONE = 0xFFFFFFFFu;
 
 struct Invocation {
@@ -24,6 +26,10 @@ struct Invocation {
 
 fn flat_index(invocation: Invocation) -> u32 {
     return flat_group(invocation.group, invocation.groups) * GROUP + invocation.local;
+}
+
+fn spin_index(word: u32, plane: u32, slot: u32) -> u32 {
+    return ((word / BUNDLE * PLANES + plane) * job.slots + slot) * BUNDLE + word % BUNDLE;
 }
 
 // Quotient and remainder, far quicker than `/` by a variable. `inverse` is (2^32 - 1)/divisor.

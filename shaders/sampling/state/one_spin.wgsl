@@ -8,7 +8,7 @@ fn address_of(chain: u32, plane: u32, place: u32) -> vec2u {
 #if folded
     return vec2u(chain * job.slots + place % job.slots, place / job.slots);
 #else
-    return vec2u((chain / LANES * PLANES + plane) * job.slots + place, chain % LANES * BITS);
+    return vec2u(spin_index(chain / LANES, plane, place), chain % LANES * BITS);
 #endif
 }
 

@@ -21,7 +21,7 @@ fn main(invocation: Invocation) {
 #else
     let spin = random_spin(random.xy);
 #for plane in range(planes)
-    spins[(word * PLANES + {{ plane }}u) * job.slots + slot] = bitcast<u32>(spin[{{ plane }}]);
+    spins[spin_index(word, {{ plane }}u, slot)] = bitcast<u32>(spin[{{ plane }}]);
 #endfor
 #endif
 }

@@ -7,28 +7,29 @@ var<storage, read_write> spins: array<atomic<u32>>;
 
 @compute @workgroup_size(GROUP)
 fn main(invocation: Invocation) {
-    let size = PLANES * job.slots;
-    let word = flat_index(invocation) / job.quads / PLANES;
+    let part = PLANES * job.quads;  // a quarter of a word's entries
+    let index = flat_index(invocation) / BUNDLE;
+    let word = index / part * BUNDLE + flat_index(invocation) % BUNDLE;
     if word >= job.words || masks[word] == 0u { return; }
     let mask = masks[word];
     let straddles = mask >> 31u == 1u;
-    let first = word * size + flat_index(invocation) % (size / 4u);
 #for k in range(4)
-    let index{{ k }} = first + {{ k }}u * (size / 4u);
-    let own{{ k }} = atomicLoad(&spins[index{{ k }}]);
+    let here{{ k }} = spin_index(word, 0u, index % part + {{ k }}u * part);
+    let beyond{{ k }} = spin_index(word + 1u, 0u, index % part + {{ k }}u * part);
+    let own{{ k }} = atomicLoad(&spins[here{{ k }}]);
     var next{{ k }} = 0u;
-    if straddles { next{{ k }} = atomicLoad(&spins[index{{ k }} + size]); }
+    if straddles { next{{ k }} = atomicLoad(&spins[beyond{{ k }}]); }
 #endfor
 #for k in range(4)
     {
 #if lanes == 1
-        let difference = own{{ k }} ^ next{{ k }};
-        atomicXor(&spins[index{{ k }}], difference);
+        atomicStore(&spins[here{{ k }}], next{{ k }});
+        atomicStore(&spins[beyond{{ k }}], own{{ k }});
 #else
         let difference = (own{{ k }} ^ ((own{{ k }} >> BITS) | (next{{ k }} << (32u - BITS)))) & mask;
-        atomicXor(&spins[index{{ k }}], difference | (difference << BITS));
+        atomicXor(&spins[here{{ k }}], difference | (difference << BITS));
+        if straddles { atomicXor(&spins[beyond{{ k }}], difference >> (32u - BITS)); }
 #endif
-        if straddles { atomicXor(&spins[index{{ k }} + size], difference >> (32u - BITS)); }
     }
 #endfor
 }

@@ -6,8 +6,9 @@ fn neighbourhood_of(word: u32, slot: u32) -> Neighbourhood {
 #for lane in range(4)
     fields[{{ lane }}][FIELD_AXIS] = site_field(slot, 4u * word + {{ lane }}u);
 #endfor
-    let end = end_link(slot);
-    for (var k = first_link(slot); k < end; k++) {
+    let degree = degree_of(slot);
+    for (var j = 0u; j < degree; j++) {
+        let k = link_at(slot, j);
         let others = values_of(load_slot(word, linked_slot(slot, k)));
 #for lane in range(4)
         fields[{{ lane }}] += link_coupling(k, 4u * word + {{ lane }}u) * spin_of(others[{{ lane }}]);

@@ -14,8 +14,9 @@ fn minus_energies(at: Neighbourhood, values: vec4i) -> vec4i {
     sums[{{ lane }}] -= i32(boltzmann.{{ name }} * {{ name }}(spin{{ lane }}));
 #endfor
 #endfor
-    let end = end_link(at.slot);
-    for (var k = first_link(at.slot); k < end; k++) {
+    let degree = degree_of(at.slot);
+    for (var j = 0u; j < degree; j++) {
+        let k = link_at(at.slot, j);
         let others = values_of(load_slot(at.word, linked_slot(at.slot, k)));
 #for lane in range(4)
         sums[{{ lane }}] += i32(link_coupling(k, 4u * at.word + {{ lane }}u)) * i32(pair(spin{{ lane }}, spin_of(others[{{ lane }}])));

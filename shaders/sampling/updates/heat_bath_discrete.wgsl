@@ -9,9 +9,9 @@ const COARSE = {{ (states - 1).bit_length() }}u;
 // A value that no neighbour has has no energy, unless it is the first, so a walk may step over all such at once.
 fn next_values(word: u32, slot: u32, values: vec4i) -> vec4i {
     var next = vec4i(END);
-    let end = end_link(slot);
-    for (var k = first_link(slot); k < end; k++) {
-        let others = values_of(load_slot(word, linked_slot(slot, k)));
+    let degree = degree_of(slot);
+    for (var j = 0u; j < degree; j++) {
+        let others = values_of(load_slot(word, linked_slot(slot, link_at(slot, j))));
         next = select(next, min(next, others), others > values);
     }
     return next;

@@ -22,11 +22,11 @@ fn add_where(fields: Fields, lanes: u32, value: f32) -> Fields {
 // The local field is that of all neighbours up, less twice the couplings to those that are down.
 fn subtract_down(fields: Fields, word: u32, slot: u32, sample: u32, lanes: u32) -> Fields {
     var sums = fields;
-    let end = link_starts[slot + 1u];
+    let end = degree_of(slot);
     // Four links' loads are under way at once. Those past the end repeat the last, and are not used.
-    for (var first = link_starts[slot]; first < end; first += 4u) {
+    for (var first = 0u; first < end; first += 4u) {
 #for k in range(4)
-        let link{{ k }} = links[min(first + {{ k }}u, end - 1u)];
+        let link{{ k }} = links[link_at(slot, min(first + {{ k }}u, end - 1u))];
         let down{{ k }} = load_slot(word, link{{ k }}.x) & lanes;
         let coupling{{ k }} = coupling_of(link{{ k }}, sample);
 #endfor

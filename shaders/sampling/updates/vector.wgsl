@@ -44,31 +44,72 @@ fn update(chain: u32, quad: u32, step: u32, key: vec2u) {
 #else
 #include "sampling/neighbours/slots.wgsl"
 
-fn load_spin(chain: u32, slot: u32) -> Spin {
-    return Spin({% for plane in range(planes) %}bitcast<f32>(load_slot(chain * PLANES + {{ plane }}u, slot)), {% endfor %});
+// An invocation updates one slot of `together` chains, from `first` on: one chain, or a bundle.
+alias Spins = array<Spin, {{ together }}>;
+
+fn load_spins(first: u32, slot: u32) -> Spins {
+#for plane in range(planes)
+    let part{{ plane }} = bitcast<vec4f>(vec4u(load_slot(first / {{ together }}u * PLANES + {{ plane }}u, slot)));
+#endfor
+    return Spins(
+#for c in range(together)
+        Spin({% for plane in range(planes) %}part{{ plane }}[{{ c }}], {% endfor %}),
+#endfor
+    );
 }
 
-fn update(chain: u32, slot: u32, step: u32, key: vec2u) {
-#if direction
-    var field = site_field(slot, chain) * FIELD_DIRECTION;
-#else
-    var field = Spin();
-    field[FIELD_AXIS] = site_field(slot, chain);
-#endif
-    let end = end_link(slot);
-    for (var k = first_link(slot); k < end; k++) {
+// Chains of one sample ask for the same chain's strengths, and so share their loads.
+#macro owner(c)
+first{{ "" if one_sample else " + %du" % c }}
+{%- endmacro %}
+
+fn add_link(before: Spins, first: u32, slot: u32, j: u32) -> Spins {
+    let k = link_at(slot, j);
+    let others = load_spins(first, linked_slot(slot, k));
+    return Spins(
+#for c in range(together)
 #if "exchange" in table_starts
-        field += link_field(k, chain, load_spin(chain, linked_slot(slot, k)));
+        before[{{ c }}] + link_field(k, {{ owner(c) }}, others[{{ c }}]),
 #else
-        field += link_coupling(k, chain) * load_spin(chain, linked_slot(slot, k));
+        before[{{ c }}] + link_coupling(k, {{ owner(c) }}) * others[{{ c }}],
 #endif
+#endfor
+    );
+}
+
+// The fields from every `sharers`-th link. Several links are taken at once, so that their loads overlap.
+fn fields_from(first: u32, slot: u32, first_link: u32) -> Spins {
+    var fields = Spins();
+    let degree = degree_of(slot);
+    var j = first_link;
+    for (; j + {{ (links_at_once - 1) * sharers }}u < degree; j += {{ links_at_once * sharers }}u) {
+#for k in range(links_at_once)
+        fields = add_link(fields, first, slot, j + {{ k * sharers }}u);
+#endfor
     }
+    for (; j < degree; j += {{ sharers }}u) { fields = add_link(fields, first, slot, j); }
+    return fields;
+}
+
+fn renew(first: u32, slot: u32, fields: Spins, step: u32, key: vec2u) {
+#if direction
+    let axis = FIELD_DIRECTION;
+#else
+    var axis = Spin();
+    axis[FIELD_AXIS] = 1.0;
+#endif
 #if "anisotropy_rows" in table_starts
     visit(slot);
 #endif
-    let spin = renewed(load_spin(chain, slot), field, chain, slot_random(chain, slot, step, key));
+    let old = load_spins(first, slot);
+#for c in range(together)
+    let field{{ c }} = fields[{{ c }}] + site_field(slot, {{ owner(c) }}) * axis;
+    let spin{{ c }} = renewed(old[{{ c }}], field{{ c }}, first + {{ c }}u, slot_random(first + {{ c }}u, slot, step, key));
+#endfor
 #for plane in range(planes)
-    store_slot(chain * PLANES + {{ plane }}u, slot, bitcast<u32>(spin[{{ plane }}]));
+    store_slot(first / {{ together }}u * PLANES + {{ plane }}u, slot, Unit({% for c in range(together) %}bitcast<u32>(spin{{ c }}[{{ plane }}]), {% endfor %}));
 #endfor
 }
+
+fn update(first: u32, slot: u32, step: u32, key: vec2u) { renew(first, slot, fields_from(first, slot, 0u), step, key); }
 #endif

@@ -19,7 +19,7 @@ const MIRRORS = 3u;
 
 #if spin_bits == 32
 fn value_at(chain: u32, slot: u32) -> Spin {
-    return Spin({% for plane in range(planes) %}bitcast<f32>(spins[(chain * PLANES + {{ plane }}u) * job.slots + slot]), {% endfor %});
+    return Spin({% for plane in range(planes) %}bitcast<f32>(spins[spin_index(chain, {{ plane }}u, slot)]), {% endfor %});
 }
 #else
 fn value_at(chain: u32, slot: u32) -> u32 { return extractBits(spins[chain / LANES * job.slots + slot], chain % LANES * BITS, BITS); }

@@ -22,7 +22,7 @@ fn main(invocation: Invocation) {
 #if spin_bits == 32
     let spin = renewed_at(word, site, value_at(word, slot));
 #for plane in range(planes)
-    spins[(word * PLANES + {{ plane }}u) * job.slots + slot] = bitcast<u32>(spin[{{ plane }}]);
+    spins[spin_index(word, {{ plane }}u, slot)] = bitcast<u32>(spin[{{ plane }}]);
 #endfor
 #else
     var packed = spins[word * job.slots + slot];

@@ -11,17 +11,28 @@ from spinsweep.errors import InputError
 from spinsweep.gpu import Bound, Buffer, Context
 from spinsweep.gpu.buffers import round_up
 from spinsweep.gpu.philox import round_keys
-from spinsweep.sampling.device.state import GROUP, NONE, DeviceState, groups_for
+from spinsweep.sampling.device.state import GROUP, NONE, DeviceState
 from spinsweep.sampling.numerics import Conditions, Key, RandomStream
 
 LOOP_LIMIT = 50_000  # llvmpipe silently ends an invocation's loops after about 65,535 iterations in all
 MAX_RESIDENT_SWEEPS = 256
 PROCESSOR_LANES = 16
 MANY_WORDS = 256  # from here a card has a resident workgroup for each of its units, and smaller ones do better
+GROUP_SIZE = 128
+BUSY = 1 << 16  # invocations that keep a card busy
+MOST_SHARERS, FEWEST_SHARED_LINKS = 16, 4
+SHARING_GROUP = 256
+SERPENTINE = True
+BY_WORD = 0
 
 
 def use_shared_memory(context: Context) -> bool:
     """Whether the resident dispatcher pays. Barriers make it about five times slower than dispatches on llvmpipe."""
+    return context.is_hardware
+
+
+def share_links(context: Context) -> bool:
+    """Whether several invocations should share the links of a slot, where there are too few slots to go round."""
     return context.is_hardware
 
 
@@ -47,9 +58,6 @@ class SweepDispatcher:
             )
         starts = [quad * (1 if by_quads else 4) for quad in device.layout.colour_quads]
         self.colours = [(first, end - first) for first, end in pairwise(starts)]
-        self._by_colour = [
-            (groups_for(device.chains.words * units), (first, units, NONE // units)) for first, units in self.colours
-        ]
         values = {**values, "rule": f"sampling/updates/{rule}.wgsl", "by_quads": by_quads, "access": "read_write"}
         self.round_keys = device.buffer(80)
         self.key: Key | None = None
@@ -66,23 +74,47 @@ class SweepDispatcher:
         sweeps = (
             min(MAX_RESIDENT_SWEEPS, LOOP_LIMIT // sweep_loops) if held <= room and use_shared_memory(context) else 0
         )
+        self._by_word = BY_WORD
+        if BY_WORD:
+            sweeps, pack = 100, device.bundle
+            width = round_up(ceil_div(widest, ceil_div(widest, BY_WORD)), 32)
         if sweeps or not by_quads:  # these are short of registers
             values["one_key"] = True
         if sweeps:
             values |= {"width": width, "pack": pack, "held": held}
             buffers["colour_starts"] = device.upload(np.array(starts, np.uint32))
             self.groups = ceil_div(device.chains.words, pack)
-        # A processor runs a workgroup's idle invocations too, so where one is enough it has no more than it needs.
-        needed = round_up(device.chains.words * widest, PROCESSOR_LANES)
-        values["lone_group"] = needed if needed < GROUP and not context.is_hardware else 0
+        self._sharers = self._count_sharers(widest) if device.kind.bits == 32 and not by_quads else 1
+        size = SHARING_GROUP if self._sharers > 1 else GROUP_SIZE
+        if not context.is_hardware:  # a processor runs a workgroup's idle invocations too
+            size = min(size, round_up(device.bundles * widest, PROCESSOR_LANES) * self._sharers)
+        values["group_size"] = size
+        groups = [ceil_div(device.bundles * units, size // self._sharers) for _, units in self.colours]
+        self._by_colour = [
+            [
+                (count, (first, units, NONE // units, count, (colour + odd * len(groups)) % 2 * SERPENTINE))
+                for colour, ((first, units), count) in enumerate(zip(self.colours, groups, strict=True))
+            ]
+            for odd in range(2)
+        ]
         self._values, self._buffers = values, buffers
         self.kernel, self.resident_sweeps = self._free = self._bind(sweeps, values, buffers)
         self._clamped: Array | None = None
 
+    def _count_sharers(self, widest: int) -> int:
+        device = self.device
+        most = min(MOST_SHARERS, device.layout.geometry.max_degree // FEWEST_SHARED_LINKS)
+        wanted = min(most, BUSY // (device.bundles * widest)) if share_links(device.context) else 1
+        return 1 << max(1, wanted).bit_length() - 1
+
     def _bind(
         self, sweeps: int, values: Mapping[str, object], buffers: Mapping[str, Buffer | None]
     ) -> tuple[Bound, int]:
-        return self.device.bind("dispatch/resident" if sweeps else "dispatch/by_colour", values, **buffers), sweeps
+        together = 1 if sweeps and not self._by_word else self.device.bundle
+        shape = {"together": together, "sharers": 1 if sweeps else self._sharers}
+        values = {**values, **shape, "one_sample": self.device.share_a_sample(together)}
+        name = "by_word" if self._by_word else "resident" if sweeps else "by_colour"
+        return self.device.bind(f"dispatch/{name}", values, **buffers), sweeps
 
     @cached_property
     def _clamps(self) -> Buffer:
@@ -115,5 +147,5 @@ class SweepDispatcher:
             return
         for step in range(first, first + count):
             head = (*key, step)
-            for groups, colour in self._by_colour:
+            for groups, colour in self._by_colour[step % 2]:
                 dispatch(self.kernel, groups, head + colour)

@@ -6,6 +6,7 @@ from spinsweep.sampling.device.sparse_neighbours import SparseNeighbours
 from spinsweep.sampling.device.state import DeviceState
 from spinsweep.sampling.numerics import Conditions, RandomStream
 
+LINKS_AT_ONCE = 3
 MOST_UNROLLED_STEPS = 8  # of the heat bath's walk over the values
 
 
@@ -21,10 +22,11 @@ class LocalSweeper:
         **values: object,
     ) -> None:
         chains = device.chains
-        by_formula = bool(device.layout.torus) and not chains.disorder and device.exchange.is_plain
+        by_formula = device.by_formula
         self.neighbours = None if by_formula else SparseNeighbours(device)
         self.rates = DeviceWeights(device)
-        values |= {"by_formula": by_formula}
+        values |= {"by_formula": by_formula, "links_at_once": LINKS_AT_ONCE}
+        values |= self.neighbours.values if self.neighbours else {}
         self.dispatcher = SweepDispatcher(
             device,
             rule,

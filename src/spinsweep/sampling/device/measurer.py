@@ -63,7 +63,7 @@ class DeviceMeasurer:
             **self.buffers,
         )
         self.chain_groups, self.series_chains = groups_for(self.chains.count), accumulators.series_chains
-        self.keep_parts = ceil_div(device.kind.planes * device.layout.quads, QUADS_KEPT_AT_ONCE)
+        self.keep_parts = ceil_div(device.state_bytes // 16 // device.bundles, QUADS_KEPT_AT_ONCE)
         self._marks_by_workgroup = device.context.is_hardware or accumulators.group_ladders > MOST_LADDERS_IN_A_LOOP
         if measures:
             self._kept = device.buffer(device.state_bytes)
@@ -75,7 +75,7 @@ class DeviceMeasurer:
         self._read(energy_only=False)
         slots = (index % SERIES, self.series_chains, NONE if trace_slot is None else trace_slot)
         self.dispatch(self.accumulate, self.chain_groups, (0, *slots))
-        self.dispatch(self._keep, groups_for(self.chains.words * self.keep_parts), (self.keep_parts,))
+        self.dispatch(self._keep, groups_for(self.device.bundles * self.keep_parts), (self.keep_parts,))
 
     def read_energies(self) -> None:
         self._read(energy_only=True)

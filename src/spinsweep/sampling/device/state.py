@@ -10,16 +10,26 @@ import numpy as np
 
 from spinsweep.arrays import Array, Floats, Integers, ceil_div
 from spinsweep.gpu import Bound, Buffer, Context, Stream
+from spinsweep.gpu.buffers import round_up
 from spinsweep.model import TERMS, terms_of
 from spinsweep.observables.sums import WEIGHT_BITS
 from spinsweep.sampling.chains import Chains
+from spinsweep.study.cutting import JOB_BYTES
 
 GROUP = 128  # as in job.wgsl
 NONE = 0xFFFFFFFF
+BUNDLE = 4  # chains of unit vectors that lie side by side
 
 
 def groups_for(invocations: int) -> int:
     return ceil_div(invocations, GROUP)
+
+
+def _bundle_of(chains: Chains) -> int:
+    """Chains that only fill up the last bundle must cost little, and never make a job too large for a device."""
+    padded = round_up(chains.words, BUNDLE)
+    fits = 4 * padded * chains.kind.planes * chains.layout.slots <= JOB_BYTES
+    return BUNDLE if chains.kind.bits == 32 and (padded == chains.words or (fits and chains.words > BUNDLE)) else 1
 
 
 class DeviceState:
@@ -33,19 +43,22 @@ class DeviceState:
         self._buffers: list[Buffer] = []
         self._transfers: dict[str, Bound] = {}
         self.shared: dict[str, Any] = {}  # tables that a sweeper and a measurer both need
-        self.state_bytes = 4 * chains.words * kind.planes * layout.slots
+        terms = terms_of(model)
+        self.exchange = terms[0]
+        self.by_formula = bool(layout.torus) and not chains.disorder and self.exchange.is_plain  # its neighbours
+        self.bundle = 1 if self.by_formula else _bundle_of(chains)
+        self.bundles = ceil_div(chains.words, self.bundle)
+        self.state_bytes = 4 * self.bundles * self.bundle * kind.planes * layout.slots
         self.spins = self.buffer(self.state_bytes)
         # Temperatures repeat over the lanes after this many words.
         self.patterns = min(chains.words, chains.temperatures // math.gcd(chains.temperatures, chains.lanes))
         sizes = [model.sites, layout.slots, layout.quads, model.geometry.bond_count & NONE, chains.words, chains.count]
         sizes += [chains.temperatures, chains.replicas, len(chains.samples), chains.samples.start, layout.colours]
         self.job = self.upload(np.array([*sizes, self.patterns, NONE // self.patterns], np.uint32))
-        terms = terms_of(model)
         tables = {term.name: term.table.ravel() for term in terms if term.table is not None}
         for term in terms:
             if term.rows is not None:  # for each bond, or each slot
                 tables[f"{term.name}_rows"] = term.rows if term.on_bonds else self.by_slot(term.rows)
-        self.exchange = terms[0]
         self.term_tables = self.upload(np.concatenate([*tables.values(), [0]]).astype(np.float32))
         self.values = {
             "kind": model.kind,
@@ -53,6 +66,7 @@ class DeviceState:
             "update": chains.update,
             "lanes": chains.lanes,
             "planes": kind.planes,
+            "bundle": self.bundle,
             "spin_bits": kind.bits,
             "components": kind.components,
             "folded": chains.folded,
@@ -71,6 +85,10 @@ class DeviceState:
             "first_value": int(kind.values[0]) if kind.bits == 8 else None,
             "local_energy": "by_link" if kind.has_whole_products else "by_field",
         }
+
+    def share_a_sample(self, count: int) -> bool:
+        """Whether so many chains, from any multiple of that number on, have the same disorder."""
+        return len(self.chains.samples) == 1 or self.chains.replicas * self.chains.temperatures % count == 0
 
     def buffer(self, nbytes: int) -> Buffer:
         self._buffers.append(self.context.buffer(nbytes))

@@ -73,7 +73,7 @@ class Float32Sweeper:
         self.dispatcher = SweepDispatcher(
             device,
             "two_state",
-            {"damping": metropolis.DAMPING},
+            {"damping": metropolis.DAMPING, **self.neighbours.values},
             self.neighbours.buffers | {"rates": self.rates},
             by_quads=False,
             loops=samples_in_word * (chains.model.geometry.max_degree + 2),
