@@ -17,8 +17,7 @@ fn choose_bits(mask: vec4u, if_set: vec4u, if_clear: vec4u) -> vec4u {
 }
 
 // Call for planes 7 to 0, most significant first. `threshold` has each lane's bit 32 + plane.
-fn draw_plane(draw: Draw, address: vec3u, key: vec2u, plane: u32, threshold: vec4u) -> Draw {
-    let random = philox(vec4u(address, plane), key);
+fn draw_plane(draw: Draw, random: vec4u, threshold: vec4u) -> Draw {
     return Draw(choose_bits(draw.equal, random, draw.deciding), draw.equal & ~(random ^ threshold));
 }
 
@@ -35,7 +34,7 @@ fn draw_low_bits(address: vec3u, key: vec2u, lane: u32) -> vec4u {
 fn bernoulli(address: vec3u, key: vec2u, threshold: vec2u) -> vec4u {
     var draw = draw_start();
     for (var plane = 7u; plane < 8u; plane--) {
-        draw = draw_plane(draw, address, key, plane, vec4u(0u - ((threshold.y >> plane) & 1u)));
+        draw = draw_plane(draw, philox(vec4u(address, plane), key), vec4u(0u - ((threshold.y >> plane) & 1u)));
     }
     var below = draw_below(draw);
     var tied = select(draw.equal.x | draw.equal.y | draw.equal.z | draw.equal.w, 0u, threshold.x == 0u);

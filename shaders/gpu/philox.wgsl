@@ -12,9 +12,10 @@ fn philox_round(c: vec4u, key: vec2u) -> vec4u {
 var<uniform> round_keys: array<vec4u, 5>;
 #endif
 
-fn philox(counter: vec4u, key: vec2u) -> vec4u {
+#for name, rounds in (("philox_head", range(3)), ("philox_tail", range(3, 10)))
+fn {{ name }}(counter: vec4u, key: vec2u) -> vec4u {
     var c = counter;
-#for round in range(10)
+#for round in rounds
 #if one_key is defined
     c = philox_round(c, round_keys[{{ round // 2 }}].{{ "zw" if round % 2 else "xy" }});
 #else
@@ -23,3 +24,6 @@ fn philox(counter: vec4u, key: vec2u) -> vec4u {
 #endfor
     return c;
 }
+
+#endfor
+fn philox(counter: vec4u, key: vec2u) -> vec4u { return philox_tail(philox_head(counter, key), key); }

@@ -1,9 +1,7 @@
 // The link overlap: for each bond, the product of its spins in a chain, times that in the chain's partner.
-var<storage, read> bond_ends: array<vec2u>;
-
-fn add_item(chain: u32, bond: u32, variant: u32) {
-    let ends = bond_ends[bond];
+fn add_bond(chain: u32, bond: Bond) {
     let partner = partner_of(chain);
-    let product = inner(spin_at(chain, ends.x), spin_at(chain, ends.y)) * inner(spin_at(partner, ends.x), spin_at(partner, ends.y));
-    sums[0] += i32(round({{ 2 ** weight_bits }}.0 * product * occupied(chain, ends.x) * occupied(chain, ends.y)));
+    let product = inner(bond.near, bond.far) * inner(spin_at(partner, bond.ends.x), spin_at(partner, bond.ends.y));
+    let there = f32(bond.ends.x != bond.ends.y) * occupied(chain, bond.ends.x) * occupied(chain, bond.ends.y);
+    sums[0] += nearest({{ 2 ** weight_bits }}.0 * there * product);
 }

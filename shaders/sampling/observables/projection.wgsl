@@ -10,7 +10,7 @@ fn add_item(chain: u32, slot: u32, variant: u32) {
 #for c in range(components)
         value += component(spin, {{ c }}u) * weights[{{ k * components + c }}u * job.slots + slot];
 #endfor
-        sums[{{ k }}] += i32(round(value * there));
+        sums[{{ k }}] += nearest(value * there);
     }
 #endfor
 }

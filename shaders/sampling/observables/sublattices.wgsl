@@ -3,5 +3,5 @@
 
 fn add_item(chain: u32, cell: u32, variant: u32) {
     let place = place_of(cell * params.variants + variant);
-    sums[0] += i32(round({{ 2 ** weight_bits }}.0 * occupied(chain, place) * magnetization(spin_at(chain, place))));
+    sums[0] += nearest({{ 2 ** weight_bits }}.0 * occupied(chain, place) * magnetization(spin_at(chain, place)));
 }

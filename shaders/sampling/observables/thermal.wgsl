@@ -1,35 +1,42 @@
-// -H in quanta, as its bits above and below the 12th, and the magnetization. Items are bonds, then sites.
+// -H in quanta, as its bits above and below the 12th, and the magnetization.
 #include "sampling/state/places.wgsl"
 #include "sampling/terms/on_site.wgsl"
 #if "exchange" in table_starts
 #include "sampling/terms/tensor_exchange.wgsl"
+
+var<storage, read> tensor_rows: array<u32>;  // [bond]
 #endif
 
-var<storage, read> bond_ends: array<vec2u>;
-var<storage, read> strengths: array<f32>;  // [sample][item]: J or h, in whole quanta
+var<storage, read> strengths: array<f32>;  // [sample]: each bond's J, then each site's h, in whole quanta
 
-fn add_item(chain: u32, item: u32, variant: u32) {
-    let strength = strengths[sample_of(chain) * params.items + item];
-    var term: i32;
-    if item < job.bonds {
-#if "exchange" in table_starts
-        let field = tensor_times(tensor_row(item), spin_at(chain, bond_ends[item].y));
-        term = i32(round(strength * dot(spin_at(chain, bond_ends[item].x), field)));
+fn strength_at(chain: u32, column: u32) -> f32 { return strengths[sample_of(chain) * (RUN * params.runs + job.sites) + column]; }
+
+fn add_energy(strength: f32, product: f32) {
+#if whole_products
+    sums[0] += (i32(strength) >> 12u) * nearest(product);
+    sums[1] += (i32(strength) & 0xFFF) * nearest(product);
 #else
-        term = i32(round(strength * pair(spin_at(chain, bond_ends[item].x), spin_at(chain, bond_ends[item].y))));
-#endif
-    } else {
-        let place = place_of(item - job.bonds);
-        let spin = spin_at(chain, place);
-        term = i32(round(strength * along(spin)));
-#if "anisotropy_rows" in table_starts
-        visit(place);
-#endif
-#for name in on_site
-        term -= i32(round(f32(params.{{ name }}) * occupied(chain, place) * {{ name }}(spin)));
-#endfor
-        sums[2] += i32(round({{ 2 ** weight_bits }}.0 * occupied(chain, place) * magnetization(spin)));
-    }
+    let term = i32(round(strength * product));
     sums[0] += term >> 12u;
     sums[1] += term & 0xFFF;
+#endif
+}
+
+fn add_bond(chain: u32, bond: Bond) {
+#if "exchange" in table_starts
+    add_energy(strength_at(chain, bond.index), dot(bond.near, tensor_times(tensor_rows[bond.index], bond.far)));
+#else
+    add_energy(strength_at(chain, bond.index), pair(bond.near, bond.far));
+#endif
+}
+
+fn add_site(chain: u32, site: u32, place: u32, spin: Spin) {
+    add_energy(strength_at(chain, RUN * params.runs + site), along(spin));
+#if "anisotropy_rows" in table_starts
+    visit(place);
+#endif
+#for name in on_site
+    add_energy(-f32(params.{{ name }}) * occupied(chain, place), {{ name }}(spin));
+#endfor
+    sums[2] += nearest({{ 2 ** weight_bits }}.0 * occupied(chain, place) * magnetization(spin));
 }

@@ -49,7 +49,12 @@ fn lane_mask(chain: u32) -> u32 {
 
 // Padding lanes count as the last sample's.
 fn sample_of(chain: u32) -> u32 {
-    return min(chain / (job.replicas * job.temperatures), job.samples - 1u);
+#if disordered
+    // Where the chains of an invocation have one sample, this tells the compiler so, and they share their loads.
+    return min((chain & ~{{ (of_one_sample | default(1)) - 1 }}u) / (job.replicas * job.temperatures), job.samples - 1u);
+#else
+    return 0u;
+#endif
 }
 
 // The chain that this one's overlap is taken with: the next replica, or the first after the last.

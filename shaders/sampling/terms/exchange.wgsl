@@ -16,5 +16,5 @@ fn link_field(k: u32, chain: u32, other: Spin) -> Spin {
 #elif by_formula
 fn link_coupling(k: u32, chain: u32) -> f32 { return boltzmann.exchange; }
 #else
-fn link_coupling(k: u32, chain: u32) -> f32 { return boltzmann.scale * coupling_of(links[k], {{ "sample_of(chain)" if disordered else "0u" }}); }
+fn link_coupling(k: u32, chain: u32) -> f32 { return boltzmann.scale * coupling_of(links[k], sample_of(chain)); }
 #endif

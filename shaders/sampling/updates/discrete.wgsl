@@ -3,7 +3,7 @@
 #include "sampling/slot_random.wgsl"
 #include "sampling/neighbours/slots.wgsl"
 #include "sampling/spins/" ~ kind ~ ".wgsl"
-#include "sampling/updates/energy_" ~ local_energy ~ ".wgsl"
+#include "sampling/updates/energy_by_" ~ ("link" if whole_products else "field") ~ ".wgsl"
 
 const FIRST = {{ first_value }};
 const STATES = {{ states }};

@@ -2,11 +2,12 @@
 // Each lane's class is counted in bit planes; the spin ends up down if its own random number is below
 // the class's threshold, or up if the class is mirrored.
 #include "gpu/bernoulli.wgsl"
+#include "sampling/dispatch/blocks.wgsl"
 #include "sampling/neighbours/packed.wgsl"
 
-const CLASSES = {{ classes }}u;
-// For each pattern of temperatures over a word's lanes, and each class: the thresholds' top 8 bits as planes,
-// and their low 32 bits by lane. llvmpipe reads uniform buffers far quicker, and a card storage buffers.
+const CLASSES = {{ logic.distinct }}u;
+// For each pattern of temperatures over a word's lanes: the thresholds' top 8 bits as [plane][class], and their low
+// 32 bits as [class][lane]. llvmpipe reads uniform buffers far quicker, and a card storage buffers.
 #if uniform_rows
 var<uniform> top_planes: array<vec4u, {{ 2 * uniform_rows }}>;
 var<uniform> low_bits: array<vec4u, {{ 8 * uniform_rows }}>;
@@ -19,100 +20,121 @@ var<storage, read> low_bits: array<u32>;
 fn low_at(entry: u32) -> u32 { return low_bits[entry]; }
 #endif
 
-alias Digits = array<vec4u, {{ class_bits | length }}>;
+alias Digits = array<vec4u, {{ logic.bits | length }}>;
 
+// The circuits are bit_logic.py's.
 fn count_digits(word: u32, quad: u32) -> Digits {
-    var digits = Digits();
+    var digits: Digits;
 #for shell in shells
-#for k in range(shell.degree)
-#set planes = ((k + 1) * (2 if shell.gaps else 1)).bit_length()
+#set count = counts[loop.index0]
     {
-        var carry = seen(word, quad, {{ shell.first_link + k }}u);
+#for k in range(shell.degree)
 #if shell.gaps
         // An absent bond counts 1 and a neighbour that is down 2.
-        let gap = absent(word, quad, {{ shell.first_link + k }}u);
-        carry = (carry & ~gap) | (digits[{{ shell.first_bit }}] & gap);
-        digits[{{ shell.first_bit }}] ^= gap;
+        let wire{{ 2 * k }} = absent(word, quad, {{ shell.first_link + k }}u);
+        let wire{{ 2 * k + 1 }} = seen(word, quad, {{ shell.first_link + k }}u) & ~wire{{ 2 * k }};
+#else
+        let wire{{ k }} = seen(word, quad, {{ shell.first_link + k }}u);
 #endif
-#for bit in range(shell.first_bit + shell.gaps, shell.first_bit + planes)
-        digits[{{ bit }}] ^= carry;
-        carry &= ~digits[{{ bit }}];
+#endfor
+#for sum, inputs in count.adders
+#set a, b = "wire%d" % inputs[0], "wire%d" % inputs[1]
+#set c = "wire%d" % inputs[2] if inputs[2:] else "vec4u(0u)"
+        let wire{{ sum }} = {{ a }} ^ {{ b }} ^ {{ c }};
+        let wire{{ sum + 1 }} = ({{ a }} & {{ b }}) | ({{ c }} & ({{ a }} | {{ b }}));
+#endfor
+#for wire in count.digit
+        digits[{{ shell.first_bit + loop.index0 }}] = wire{{ wire }};
 #endfor
     }
 #endfor
-#endfor
 #if with_own_spin
-    digits[{{ class_bits | length - 1 }}] = load_quad(word, quad);
+    digits[{{ logic.bits | length - 1 }}] = load_quad(word, quad);
 #endif
     return digits;
 }
 
-fn lanes_in_class(digits: Digits, index: u32) -> vec4u {
-    var lanes = vec4u(NONE);
-#for place, base, bit in class_bits
-    lanes &= digits[{{ loop.index0 }}] ^ vec4u(select(NONE, 0u, ((index / {{ place }}u % {{ base }}u >> {{ bit }}u) & 1u) == 1u));
+#macro chosen(choice, leaves)
+{%- if choice is number %}{{ leaves[choice] }}
+{%- else %}choose_bits(digits[{{ choice[0] }}], {{ chosen(choice[2], leaves) }}, {{ chosen(choice[1], leaves) }})
+{%- endif %}
+{%- endmacro %}
+#set truth = ("vec4u(0u)", "vec4u(NONE)")
+
+// Mirrored lanes take the digits of their mirror image.
+fn folded(digits: Digits, mirrored: vec4u) -> Digits {
+#if logic.mirror_images
+    return Digits(
+#for image in logic.mirror_images
+        choose_bits(mirrored, {{ chosen(image, truth) }}, digits[{{ loop.index0 }}]),
 #endfor
-    return lanes;
-}
-
-#set distinct = classes // 2 if symmetric else classes
-#set index_bits = (distinct - 1).bit_length()
-// For each lane: the top of its threshold and the index of its class as planes, and whether it is mirrored.
-struct Thresholds { planes: array<vec4u, 8>, index: array<vec4u, {{ index_bits or 1 }}>, mirrored: vec4u }
-
-// Class 0 comes first, and goes to every lane.
-fn set_class(before: Thresholds, digits: Digits, row: u32, index: u32) -> Thresholds {
-    var result = before;
-    var lanes = lanes_in_class(digits, index);
-#if symmetric
-    let mirror = lanes_in_class(digits, CLASSES - 1u - index);
-    result.mirrored |= mirror;
-    lanes |= mirror;
+    );
+#else
+    return digits;
 #endif
-    lanes = select(lanes, vec4u(NONE), index == 0u);
-    let top = array(top_planes[2u * (row + index)], top_planes[2u * (row + index) + 1u]);
-#for plane in range(8)
-    result.planes[{{ plane }}] = choose_bits(lanes, top[{{ plane // 4 }}].{{ "xyzw"[plane % 4] * 4 }}, result.planes[{{ plane }}]);
-#endfor
-#for bit in range(index_bits)
-    result.index[{{ bit }}] |= select(vec4u(0u), lanes, (index & {{ 2 ** bit }}u) != 0u);
-#endfor
-    return result;
 }
 
-fn update(word: u32, quad: u32, step: u32, key: vec2u) {
-    let digits = count_digits(word, quad);
-    let row = {{ "0u" if one_pattern else "pattern_of(word) * CLASSES" }};
-    var thresholds = Thresholds();
-#if distinct <= 10
-#for index in range(distinct)
-    thresholds = set_class(thresholds, digits, row, {{ index }}u);
+#if logic.distinct <= most_unrolled
+// One bit of each lane's threshold.
+#for plane in range(8)
+fn plane{{ plane }}(digits: Digits, row: u32) -> vec4u {
+#set leaves = []
+#for entry in range(plane * logic.distinct, (plane + 1) * logic.distinct)
+#if loop.first or entry % 4 == 0
+    let top{{ entry // 4 }} = top_planes[2u * row + {{ entry // 4 }}u];
+#endif
+#set _ = leaves.append("top%d.%s" % (entry // 4, "xyzw"[entry % 4] * 4))
+#endfor
+    return {{ chosen(logic.index, leaves) }};
+}
 #endfor
 #else
-    for (var index = 0u; index < {{ distinct }}u; index++) { thresholds = set_class(thresholds, digits, row, index); }
+fn planes_of(digits: Digits, row: u32) -> array<vec4u, 8> {
+    var planes = array<vec4u, 8>();
+    for (var index = 0u; index < CLASSES; index++) {
+        var lanes = vec4u(NONE);
+#for place, base, bit in logic.bits
+        lanes &= digits[{{ loop.index0 }}] ^ vec4u(select(NONE, 0u, ((index / {{ place }}u % {{ base }}u >> {{ bit }}u) & 1u) == 1u));
+#endfor
+#for plane in range(8)
+        let entry{{ plane }} = 8u * row + {{ plane }}u * CLASSES + index;
+        planes[{{ plane }}] |= lanes & vec4u(top_planes[entry{{ plane }} / 4u][entry{{ plane }} % 4u]);
+#endfor
+    }
+    return planes;
+}
 #endif
 
-    // In this order of the counter, Philox's first three rounds are shared by all blocks or by all invocations.
-    let address = vec3u(step, word * job.quads + quad, 0u);
-    var draw = draw_plane(draw_start(), address, key, 7u, thresholds.planes[7]);
-#if symmetric and classes % 2
-    draw.equal &= ~lanes_in_class(digits, CLASSES / 2u);  // with no field at all, the first bit decides
+fn update(word: u32, quad: u32, step: u32, key: vec2u) {
+    var digits = count_digits(word, quad);
+    let mirrored = {{ chosen(logic.mirrored, truth) }};
+    let middle = {{ chosen(logic.middle, truth) }};
+    digits = folded(digits, mirrored);
+    let row = {{ "0u" if one_pattern else "pattern_of(word) * CLASSES" }};
+#if logic.distinct > most_unrolled
+    let planes = planes_of(digits, row);
 #endif
-#for plane in range(7) | reverse
-    draw = draw_plane(draw, address, key, {{ plane }}u, thresholds.planes[{{ plane }}]);
+
+    let place = word * job.quads + quad;
+    var draw = draw_start();
+#for plane in range(8) | reverse
+    draw = draw_plane(draw, random_block(step, place, {{ plane }}u, key), {{ ("plane%d(digits, row)" if logic.distinct <= most_unrolled else "planes[%d]") % plane }});
+#if loop.first
+    draw.equal &= ~middle;  // with no field at all, the first bit decides
+#endif
 #endfor
-    var down = draw_below(draw) ^ thresholds.mirrored;
+    var down = draw_below(draw) ^ mirrored;
 
     // One lane in 256 is still tied. The k-th of each word, from the lowest, takes that word's part of block 8 + k.
     var tied = draw.equal;
     for (var rank = 0u; (tied.x | tied.y | tied.z | tied.w) != 0u; rank++) {
         let bit = tied & (vec4u(0u) - tied);
         var entry = 32u * row + firstLeadingBit(bit);  // any entry will do for a word with no tie
-#for k in range(index_bits)
-        entry = select(entry, entry + {{ 32 * 2 ** k }}u, (thresholds.index[{{ k }}] & bit) != vec4u(0u));
+#for place, _, k in logic.bits if place * 2 ** k < logic.distinct
+        entry = select(entry, entry + {{ 32 * place * 2 ** k }}u, (digits[{{ logic.bits.index((place, _, k)) }}] & bit) != vec4u(0u));
 #endfor
         let limit = vec4u(low_at(entry.x), low_at(entry.y), low_at(entry.z), low_at(entry.w));
-        down = select(down, down ^ bit, draw_low_bits(address, key, rank) < limit);
+        down = select(down, down ^ bit, draw_low_bits(vec3u(step, place, 0u), key, rank) < limit);
         tied ^= bit;
     }
     store_quad(word, quad, down);

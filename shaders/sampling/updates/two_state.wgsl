@@ -1,6 +1,6 @@
 // A local update of two-state spins in float32, for one slot of 32 chains.
-#include "gpu/philox.wgsl"
-#include "sampling/neighbours/sparse.wgsl"
+#include "sampling/dispatch/blocks.wgsl"
+#include "sampling/neighbours/" ~ ("counted" if sizes is defined else "sparse") ~ ".wgsl"
 
 // Here field_at gives the local field with all neighbours up.
 var<storage, read> rates: array<vec4f>;  // [pattern][lane]: 2β/ln 2
@@ -19,22 +19,47 @@ fn add_where(fields: Fields, lanes: u32, value: f32) -> Fields {
     return sums;
 }
 
+#if sizes is not defined
 // The local field is that of all neighbours up, less twice the couplings to those that are down.
 fn subtract_down(fields: Fields, word: u32, slot: u32, sample: u32, lanes: u32) -> Fields {
     var sums = fields;
     let end = degree_of(slot);
-    // Four links' loads are under way at once. Those past the end repeat the last, and are not used.
-    for (var first = 0u; first < end; first += 4u) {
-#for k in range(4)
+    // Several links' loads are under way at once. Those past the end repeat the last, and are not used.
+#set at_once = degree if degree and degree <= 6 else 4
+    for (var first = 0u; first < end; first += {{ at_once }}u) {
+#for k in range(at_once)
         let link{{ k }} = links[link_at(slot, min(first + {{ k }}u, end - 1u))];
         let down{{ k }} = load_slot(word, link{{ k }}.x) & lanes;
         let coupling{{ k }} = coupling_of(link{{ k }}, sample);
 #endfor
-#for k in range(4)
+#for k in range(at_once)
         sums = add_where(sums, select(0u, down{{ k }}, first + {{ k }}u < end), -2.0 * coupling{{ k }});
 #endfor
     }
     return sums;
+}
+#endif
+
+fn local_fields(word: u32, slot: u32) -> Fields {
+    var fields = Fields();
+#if of_one_sample == 32
+    {
+        let sample = sample_of(32u * word);
+        let lanes = NONE;
+#else
+    let size = job.replicas * job.temperatures;
+    let last = sample_of(32u * word + 31u);
+    for (var sample = sample_of(32u * word); sample <= last; sample++) {
+        let first = max(sample * size, 32u * word) - 32u * word;
+        let end = min((sample + 1u) * size - 32u * word, 32u);
+        let lanes = (NONE >> (32u - end + first)) << first;
+#endif
+        fields = add_where(fields, lanes, field_at(slot, sample));
+#if sizes is not defined
+        fields = subtract_down(fields, word, slot, sample, lanes);
+#endif
+    }
+    return {{ "with_neighbours(fields, word, slot)" if sizes is defined else "fields" }};
 }
 
 // The sign bits say which spins differ from `old`, which is all up for the heat bath.
@@ -51,26 +76,13 @@ fn decide(old: u32, block: u32, gap: vec4f, chance: vec4f) -> vec4u {
 }
 
 fn update(word: u32, slot: u32, step: u32, key: vec2u) {
-#if disordered
-    var fields = Fields();
-    let size = job.replicas * job.temperatures;
-    let last = sample_of(32u * word + 31u);
-    for (var sample = sample_of(32u * word); sample <= last; sample++) {
-        let first = max(sample * size, 32u * word) - 32u * word;
-        let end = min((sample + 1u) * size - 32u * word, 32u);
-        let lanes = (NONE >> (32u - end + first)) << first;
-        fields = subtract_down(add_where(fields, lanes, field_at(slot, sample)), word, slot, sample, lanes);
-    }
-#else
-    let up = vec4f(field_at(slot, 0u));
-    let fields = subtract_down(Fields(up, up, up, up, up, up, up, up), word, slot, 0u, NONE);
-#endif
+    let fields = local_fields(word, slot);
     let old = {{ "0u" if update == "heat_bath" else "load_slot(word, slot)" }};
     let row = 8u * pattern_of(word);
     var flips = 0u;
 #for block in range(8) | reverse
     {
-        let chance = vec4f(philox(vec4u(step, word * job.slots + slot, 0u, {{ block }}u), key));
+        let chance = vec4f(random_block(step, word * job.slots + slot, {{ block }}u, key));
         let signs = decide(old, {{ block }}u, rates[row + {{ block }}u] * fields[{{ block }}], chance);
 #for part in "wzyx"
         flips = (flips << 1u) | (signs.{{ part }} >> 31u);

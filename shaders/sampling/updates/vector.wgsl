@@ -58,20 +58,15 @@ fn load_spins(first: u32, slot: u32) -> Spins {
     );
 }
 
-// Chains of one sample ask for the same chain's strengths, and so share their loads.
-#macro owner(c)
-first{{ "" if one_sample else " + %du" % c }}
-{%- endmacro %}
-
 fn add_link(before: Spins, first: u32, slot: u32, j: u32) -> Spins {
     let k = link_at(slot, j);
     let others = load_spins(first, linked_slot(slot, k));
     return Spins(
 #for c in range(together)
 #if "exchange" in table_starts
-        before[{{ c }}] + link_field(k, {{ owner(c) }}, others[{{ c }}]),
+        before[{{ c }}] + link_field(k, first + {{ c }}u, others[{{ c }}]),
 #else
-        before[{{ c }}] + link_coupling(k, {{ owner(c) }}) * others[{{ c }}],
+        before[{{ c }}] + link_coupling(k, first + {{ c }}u) * others[{{ c }}],
 #endif
 #endfor
     );
@@ -103,7 +98,7 @@ fn renew(first: u32, slot: u32, fields: Spins, step: u32, key: vec2u) {
 #endif
     let old = load_spins(first, slot);
 #for c in range(together)
-    let field{{ c }} = fields[{{ c }}] + site_field(slot, {{ owner(c) }}) * axis;
+    let field{{ c }} = fields[{{ c }}] + site_field(slot, first + {{ c }}u) * axis;
     let spin{{ c }} = renewed(old[{{ c }}], field{{ c }}, first + {{ c }}u, slot_random(first + {{ c }}u, slot, step, key));
 #endfor
 #for plane in range(planes)

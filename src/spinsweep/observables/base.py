@@ -84,15 +84,15 @@ class Family:
 
     @property
     def items(self) -> int:
-        """How many the shader sums over: by default, the bonds."""
-        return self.model.geometry.bond_count
+        """How many the shader's `add_item` sums over. By default none: it has `add_bond` instead."""
+        return 0
 
     def read(self, snapshot: Snapshot) -> Floats:
         """(row, chain), in quanta."""
         raise NotImplementedError
 
     def tables(self, sample: Sample) -> dict[str, Array]:
-        """The shader's buffers, by name, in the types that it reads."""
+        """The shader's buffers, by name, in the types that it reads. With `add_bond`, their last axis is the bonds."""
         return {}
 
 

@@ -12,6 +12,7 @@ from spinsweep.model import Disorder, Model, Sample, SpinKind, Term, terms_of
 from spinsweep.sampling.numerics import Conditions, Key, Layout, RandomStream
 from spinsweep.sampling.numerics.dense import DenseCouplings, is_dense
 from spinsweep.sampling.numerics.disorder import draw_samples
+from spinsweep.sampling.numerics.few_weights import FewWeights, find_few_weights
 from spinsweep.sampling.numerics.field_classes import LocalFieldClasses, find_field_classes
 from spinsweep.sampling.numerics.random_streams import stream_key
 from spinsweep.study import Job
@@ -123,6 +124,10 @@ class Chains:
     @cached_property
     def field_classes(self) -> LocalFieldClasses | None:
         return find_field_classes(self.model, self.disorder, self.layout)
+
+    @cached_property
+    def few_weights(self) -> FewWeights | None:
+        return find_few_weights(self.model, self.disorder)
 
     @cached_property
     def is_dense(self) -> bool:

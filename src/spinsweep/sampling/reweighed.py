@@ -25,6 +25,10 @@ class Reweighed(Chains):
         return None
 
     @cached_property
+    def few_weights(self) -> None:
+        return None
+
+    @cached_property
     def layout(self) -> Layout:
         return Layout(self.model.geometry, False) if self.origin.folded else self.origin.layout
 
@@ -56,4 +60,4 @@ def share_kernels(old: Chains, new: Reweighed) -> bool:
     """Whether the sweeper of the old chains can take the new weights."""
     if old.disorder or old.is_dense != new.is_dense:
         return False
-    return old.dense.is_narrow == new.dense.is_narrow if old.is_dense else not old.field_classes
+    return old.dense.is_narrow == new.dense.is_narrow if old.is_dense else not (old.field_classes or old.few_weights)

@@ -7,8 +7,9 @@ import numpy as np
 from spinsweep.model.geometry.complete import Complete
 from spinsweep.model.terms.field import Field
 from spinsweep.sampling.device.local_fields import local_fields
-from spinsweep.sampling.device.readers import Reader, Row, SumReader, family_readers, wave_readers
+from spinsweep.sampling.device.readers import Reader, Row, SumReader, family_readers
 from spinsweep.sampling.device.state import DeviceState
+from spinsweep.sampling.device.wave_readers import wave_readers
 from spinsweep.sampling.measurement.spec import MeasurementSpec
 from spinsweep.sampling.numerics.dense import EnergyScale
 

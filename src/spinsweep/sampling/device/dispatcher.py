@@ -24,6 +24,9 @@ MOST_SHARERS, FEWEST_SHARED_LINKS = 16, 4
 SHARING_GROUP = 256
 SERPENTINE = True
 BY_WORD = 0
+HEAD_STEPS = (
+    128  # in the table of blocks.wgsl, which then fills the 16 KiB that every adapter binds as a uniform buffer
+)
 
 
 def use_shared_memory(context: Context) -> bool:
@@ -49,6 +52,7 @@ class SweepDispatcher:
         by_quads: bool,
         loops: int,
         stream: RandomStream = RandomStream.SWEEP,
+        in_blocks: bool = False,
     ) -> None:
         context, self.device, self.stream = device.context, device, stream
         if loops > LOOP_LIMIT and not context.is_hardware:
@@ -89,6 +93,11 @@ class SweepDispatcher:
         if not context.is_hardware:  # a processor runs a workgroup's idle invocations too
             size = min(size, round_up(device.bundles * widest, PROCESSOR_LANES) * self._sharers)
         values["group_size"] = size
+        values["head_steps"] = HEAD_STEPS if in_blocks and not sweeps else 0
+        self._heads, self._tabled = None, None
+        if values["head_steps"]:
+            buffers["heads"] = device.buffer(16 * 8 * HEAD_STEPS)
+            self._heads = device.bind("dispatch/heads", heads=buffers["heads"])
         groups = [ceil_div(device.bundles * units, size // self._sharers) for _, units in self.colours]
         self._by_colour = [
             [
@@ -112,7 +121,11 @@ class SweepDispatcher:
     ) -> tuple[Bound, int]:
         together = 1 if sweeps and not self._by_word else self.device.bundle
         shape = {"together": together, "sharers": 1 if sweeps else self._sharers}
-        values = {**values, **shape, "one_sample": self.device.share_a_sample(together)}
+        values = {
+            **values,
+            **shape,
+            "of_one_sample": self.device.of_one_sample(max(together, self.device.chains.lanes)),
+        }
         name = "by_word" if self._by_word else "resident" if sweeps else "by_colour"
         return self.device.bind(f"dispatch/{name}", values, **buffers), sweeps
 
@@ -146,6 +159,9 @@ class SweepDispatcher:
                 dispatch(self.kernel, self.groups, (*key, step, min(self.resident_sweeps, first + count - step)))
             return
         for step in range(first, first + count):
+            if self._heads and self._tabled != (tabled := (*key, step - step % HEAD_STEPS)):
+                self._tabled = tabled
+                dispatch(self._heads, 8 * HEAD_STEPS // GROUP, tabled)
             head = (*key, step)
             for groups, colour in self._by_colour[step % 2]:
                 dispatch(self.kernel, groups, head + colour)

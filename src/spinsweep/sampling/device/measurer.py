@@ -9,10 +9,11 @@ from spinsweep.arrays import Array, Integers, ceil_div
 from spinsweep.gpu.reductions import Reduction
 from spinsweep.observables.sublattices import Sublattices
 from spinsweep.sampling.device.dense_readers import dense_readers
-from spinsweep.sampling.device.readers import Row, general_readers
+from spinsweep.sampling.device.readers import Row
 from spinsweep.sampling.device.state import NONE, DeviceState, groups_for
 from spinsweep.sampling.device.tally import packed_readers
 from spinsweep.sampling.device.tempering import DeviceSwapper
+from spinsweep.sampling.device.wave_readers import general_readers
 from spinsweep.sampling.measurement.accumulators import SERIES, AccumulatorLayout
 from spinsweep.sampling.measurement.spec import MeasurementSpec
 

@@ -7,17 +7,18 @@ import numpy as np
 
 from spinsweep.arrays import ceil_div
 from spinsweep.gpu import Buffer
+from spinsweep.gpu.buffers import round_up
 from spinsweep.model import all_terms
 from spinsweep.observables.base import Family
-from spinsweep.observables.order import OrderParameter, order_among
-from spinsweep.observables.sums import WEIGHT_BITS, Wave
+from spinsweep.observables.sums import WEIGHT_BITS
+from spinsweep.sampling.device.bond_runs import BondRuns, bond_runs
 from spinsweep.sampling.device.state import DeviceState, groups_for
 from spinsweep.sampling.measurement.spec import MeasurementSpec
 
 MOST_ITEMS = 1 << (30 - WEIGHT_BITS)  # so that a partial sum fits 32 bits
 FEWEST_ITEMS = 16
 ENOUGH_INVOCATIONS = 1 << 18
-WAVES_AT_ONCE = 8
+MOST_TOGETHER = {1: 8, 8: 4, 32: 4}  # chains for an invocation, by the bits of a spin
 
 
 class Row(NamedTuple):
@@ -37,7 +38,10 @@ class Reader(Protocol):
 
 
 class SumReader:
-    """Sums a file of shaders/sampling/observables over `items`, once for each variant. `rows` are [sum][variant]."""
+    """Sums a file of shaders/sampling/observables over any `runs` and `items`, once for each variant.
+
+    `rows` are [sum][variant]. Items are `sites`, `quads` or of the family's own kind.
+    """
 
     def __init__(
         self,
@@ -46,79 +50,70 @@ class SumReader:
         rows: Sequence[Row],
         items: int,
         *,
+        items_are: str = "own",
+        runs: BondRuns | None = None,
         variants: int = 1,
         on_site: Sequence[int] = (),
         values: Mapping[str, object] | None = None,
         **buffers: Buffer,
     ) -> None:
         chains, self.device, self.rows, self.buffers = device.chains, device, rows, buffers
-        wanted = max(ENOUGH_INVOCATIONS // (chains.count * variants), 8 // chains.lanes)  # 8 words fill a cache sector
-        self.chunks = max(1, ceil_div(items, MOST_ITEMS), min(wanted, ceil_div(items, FEWEST_ITEMS)))
+        length, count = (runs.length, runs.count) if runs else (0, 0)
+        self.bond_columns = length * count
+        terms = self.bond_columns + items * (4 if items_are == "quads" else 1)
+        # Chains share the loads of tables: within an invocation where sums are few, and else between invocations.
+        together = MOST_TOGETHER[device.kind.bits] if runs or items_are == "sites" else 1
+        together = 1 if chains.folded or chains.count < together else together
+        abreast = max(chains.lanes // together, device.bundle // together, 4 if items_are == "quads" else 1)
+        abreast = min(abreast, ceil_div(chains.count, together))
+        invocations = round_up(ceil_div(chains.count, together), abreast) * variants
+        wanted = max(ENOUGH_INVOCATIONS // invocations, 8 // abreast)  # 8 words fill a cache sector
+        self.chunks = max(1, ceil_div(terms, MOST_ITEMS - 8), min(wanted, ceil_div(terms, FEWEST_ITEMS)))
         self.partials = device.buffer(4 * len(rows) * chains.count * self.chunks)
-        values = {**(values or {}), "family": f"sampling/observables/{family}.wgsl", "width": len(rows) // variants}
-        self.kernel = device.bind("measure/sums", values, partials=self.partials, **buffers)
-        self.groups = groups_for(chains.words * chains.lanes * variants * self.chunks)
-        self.params = (items, self.chunks, variants, *on_site)
+        shape = {
+            "family": f"sampling/observables/{family}.wgsl",
+            "width": len(rows) // variants,
+            "has_variants": variants > 1,
+            "items_are": items_are if items else None,
+            "run": length,
+            "together": together,
+            "of_one_sample": device.of_one_sample(together),
+            "abreast": abreast,
+            "wide_loads": device.bundle == 1 if items_are == "quads" else device.bundle == together > 1,
+        }
+        ends = runs.ends if runs else None
+        self.kernel = device.bind(
+            "measure/sums", {**shape, **(values or {})}, partials=self.partials, run_ends=ends, **buffers
+        )
+        self.groups = groups_for(invocations * self.chunks)
+        self.params = (items, count, self.chunks, variants, *on_site)
 
     def encode(self, energy_only: bool) -> None:
         self.device.stream.dispatch(self.kernel, self.groups, self.params)
 
 
-def energy_reader(device: DeviceState, spec: MeasurementSpec) -> SumReader:
+def energy_reader(device: DeviceState, spec: MeasurementSpec, with_bonds: bool = True) -> SumReader:
     """Reads the magnetization too."""
-    strengths = np.hstack([quanta for term, quanta in spec.terms() if term.is_linear])
+    runs = bond_runs(device) if with_bonds else None
+    on_bonds, on_sites = (quanta.astype(np.float32) for term, quanta in spec.terms() if term.is_linear)
+    buffers = {"strengths": device.upload(np.hstack([runs.arranged(on_bonds), on_sites]) if runs else on_sites)}
+    if runs and device.exchange.rows is not None:
+        buffers["tensor_rows"] = device.upload(runs.arranged(device.exchange.rows.astype(np.uint32)))
     rows = [Row(None, 0, -2 << 12), Row(None, 0, -2), Row("magnetization")]
     on_site = [int(spec.quantised(term.strength)) for term in all_terms(spec.model) if not term.is_linear]
-    buffer = device.upload(strengths.astype(np.float32))
-    return SumReader(device, "thermal", rows, strengths.shape[1], on_site=on_site, strengths=buffer)
+    shape: dict[str, Any] = {"items_are": "sites", "runs": runs, "on_site": on_site}
+    return SumReader(device, "thermal", rows, spec.model.sites, **shape, **buffers)
 
 
 def family_readers(device: DeviceState, spec: MeasurementSpec, leave_out: str = "") -> list[Reader]:
     """For the families that make sums of their own."""
 
     def reader(family: Family) -> Reader:
-        tables = family.tables(device.chains.sample)
-        buffers: dict[str, Any] = {name: device.upload(table) for name, table in tables.items()}
+        runs, tables = None if family.items else bond_runs(device), family.tables(device.chains.sample)
+        buffers: dict[str, Any] = {
+            name: device.upload(runs.arranged(table) if runs else table) for name, table in tables.items()
+        }
         rows = list(map(Row, family.rows))
-        return SumReader(device, family.name, rows, family.items, variants=family.variants, **buffers)
+        return SumReader(device, family.name, rows, family.items, runs=runs, variants=family.variants, **buffers)
 
     return [reader(family) for family in spec.families if family.rows and family.name != leave_out]
-
-
-def wave_readers(device: DeviceState, spec: MeasurementSpec, waves: list[Wave], overlap: bool) -> list[Reader]:
-    variants = device.kind.components ** (2 if overlap else 1)
-    return [
-        SumReader(
-            device,
-            "order",
-            [Row(wave.sum) for wave in part for _ in range(variants)],
-            device.layout.slots,
-            variants=variants,
-            values={"overlap": overlap},
-            weights=device.upload(device.by_slot(spec.site_weights(part))),
-        )
-        for part in (waves[k : k + WAVES_AT_ONCE] for k in range(0, len(waves), WAVES_AT_ONCE))
-    ]
-
-
-def projection_readers(device: DeviceState, family: OrderParameter) -> list[Reader]:
-    waves, slots = family.projections, device.layout.slots
-    fitting = device.context.max_binding_bytes // (4 * slots * device.kind.components)
-    at_once = max(1, min(WAVES_AT_ONCE, fitting))
-    return [
-        SumReader(
-            device,
-            "projection",
-            [Row(wave.sum) for wave in part],
-            slots,
-            weights=device.upload(device.by_slot(np.concatenate(family.projection_weights(part)))),
-        )
-        for part in (waves[k : k + at_once] for k in range(0, len(waves), at_once))
-    ]
-
-
-def general_readers(device: DeviceState, spec: MeasurementSpec) -> list[Reader]:
-    waves = wave_readers(device, spec, spec.waves[1:], False) + wave_readers(device, spec, spec.overlap_waves, True)
-    order = order_among(spec.families)
-    waves += projection_readers(device, order)
-    return [energy_reader(device, spec), *waves, *family_readers(device, spec, leave_out=order.name)]

@@ -41,6 +41,9 @@ class Segments:
         return round_up(int(self.sizes.max()), 4)
 
 
+NO_SEGMENTS = Segments(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros((0, 1, 0), np.int64))
+
+
 def cut_sites(spec: MeasurementSpec, waves: list[Wave], most: int) -> Segments:
     """Into segments of at most so many sites, a multiple of 4."""
     axes = sorted({wave.axis for wave in waves if wave.axis is not None}) or [0]

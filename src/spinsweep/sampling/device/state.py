@@ -83,12 +83,13 @@ class DeviceState:
             "strides": layout.quad_strides,
             "states": len(kind.values),
             "first_value": int(kind.values[0]) if kind.bits == 8 else None,
-            "local_energy": "by_link" if kind.has_whole_products else "by_field",
+            "whole_products": kind.has_whole_products,
         }
 
-    def share_a_sample(self, count: int) -> bool:
-        """Whether so many chains, from any multiple of that number on, have the same disorder."""
-        return len(self.chains.samples) == 1 or self.chains.replicas * self.chains.temperatures % count == 0
+    def of_one_sample(self, most: int) -> int:
+        """How many chains, from any multiple of that number on, have the same disorder. `most` is a power of two."""
+        chains = self.chains
+        return most if len(chains.samples) == 1 else math.gcd(most, chains.replicas * chains.temperatures)
 
     def buffer(self, nbytes: int) -> Buffer:
         self._buffers.append(self.context.buffer(nbytes))
@@ -119,9 +120,7 @@ class DeviceState:
     def bind(self, path: str, values: Mapping[str, object] | None = None, /, **buffers: Buffer | None) -> Bound:
         """A kernel of shaders/sampling, with the shared tables that it declares, unless `buffers` has its own."""
         kernel = self.context.kernel(f"sampling/{path}.wgsl", **{**self.values, **(values or {})})
-        shared = {"job", "spins", "places", "occupancy", "bond_ends", "term_tables"}.intersection(kernel.names) - set(
-            buffers
-        )
+        shared = {"job", "spins", "places", "occupancy", "term_tables"}.intersection(kernel.names) - set(buffers)
         return kernel.bind(**{name: getattr(self, name) for name in shared}, **buffers)
 
     @cached_property
@@ -143,11 +142,6 @@ class DeviceState:
     @cached_property
     def occupancy(self) -> Buffer:
         return self.upload(self.by_slot(self.chains.sample.occupied))
-
-    @cached_property
-    def bond_ends(self) -> Buffer:
-        bonds = self.chains.model.geometry.bonds
-        return self.upload(self.layout.slot_of_site[np.stack([bonds.first, bonds.second], axis=1)].astype(np.uint32))
 
     def by_slot(self, values: Array) -> Array:
         """From (..., site) to (..., slot) in float32, with zeros in the padding."""

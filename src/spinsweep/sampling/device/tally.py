@@ -8,10 +8,11 @@ from spinsweep.arrays import Integers, ceil_div
 from spinsweep.gpu import Buffer
 from spinsweep.gpu.buffers import round_up
 from spinsweep.observables.sums import WEIGHT_BITS, Wave
+from spinsweep.sampling.device.bond_counts import BondCounts, listed_counts, shell_counts
 from spinsweep.sampling.device.packed_disorder import draw_lanes
 from spinsweep.sampling.device.packed_neighbours import packed_neighbours
 from spinsweep.sampling.device.readers import Reader, Row, energy_reader, family_readers
-from spinsweep.sampling.device.segments import Segments, cut_sites
+from spinsweep.sampling.device.segments import NO_SEGMENTS, Segments, cut_sites
 from spinsweep.sampling.device.state import DeviceState, groups_for
 from spinsweep.sampling.measurement.spec import MeasurementSpec
 from spinsweep.sampling.numerics import RandomStream
@@ -24,58 +25,70 @@ COUNTS_BYTES = 32 << 20
 
 
 def packed_readers(device: DeviceState, spec: MeasurementSpec) -> list[Reader]:
-    disorder, vacant = device.chains.disorder, None
+    chains, disorder, vacant = device.chains, device.chains.disorder, None
     if disorder and disorder.vacancies:
         vacant = draw_lanes(device, RandomStream.VACANCIES, disorder.vacancies, device.layout.site_of_slot)
-    readers: list[Reader] = []
-    neighbours = packed_neighbours(device)
-    if neighbours:
-        bonds = [Row(None, 1, -int(spec.quantised(shell.coupling))) for shell in neighbours.field_classes.shells]
-        readers.append(Tally(device, spec, spec.waves, bonds, vacant))
-    else:
-        readers.append(energy_reader(device, spec))
-        readers += [Tally(device, spec, spec.waves[1:], [], vacant)] if spec.waves[1:] else []
+    members, counts, sizes = _lengths(device)[0], None, []
+    if neighbours := packed_neighbours(device):
+        counts, sizes = shell_counts(neighbours, members, True), [s.coupling for s in neighbours.field_classes.shells]
+    elif few := chains.few_weights:
+        counts, sizes = listed_counts(device, members, few.size_of_bond, chains.model.couplings < 0), list(few.sizes)
+    bonds = [Row(None, 1, -int(spec.quantised(size))) for size in sizes]
+    has_one_field = neighbours or (counts and spec.model.field_weights is None and not chains.sample.fields.any())
+    readers: list[Reader] = [] if has_one_field else [energy_reader(device, spec, with_bonds=not counts)]
+    waves = spec.waves if has_one_field else spec.waves[1:]
+    readers += [Tally(device, spec, waves, bonds, counts, vacant)] if waves or bonds else []
+    counts_links = bool(spec.overlap_waves and spec.model.geometry.bond_count)
+    if counts_links:
+        all_alike = np.zeros(0 if neighbours else spec.model.geometry.bond_count, np.int64)
+        counts = (
+            shell_counts(neighbours, members, False) if neighbours else listed_counts(device, members, all_alike, False)
+        )
     if spec.overlap_waves:
-        readers.append(OverlapTally(device, spec, [Row("link", 1)] if neighbours else [], vacant))
-    return readers + family_readers(device, spec, leave_out="overlap" if neighbours else "")
+        readers.append(OverlapTally(device, spec, counts if counts_links else None, vacant))
+    return readers + family_readers(device, spec, leave_out="overlap" if counts_links else "")
+
+
+def _lengths(device: DeviceState) -> tuple[int, int]:
+    return LONG if device.state_bytes >= 4 * LONG_FROM_WORDS or not device.context.is_hardware else SHORT
 
 
 class Tally:
-    """Its rows are the waves, then twice the sum of sign × s × s' over each shell's bonds, or over all bonds."""
+    """Its rows are the waves, then twice the sum of sign × s × s' over each group of bonds, or over all of them."""
 
     of_overlaps = False
 
     def __init__(
-        self, device: DeviceState, spec: MeasurementSpec, waves: list[Wave], bonds: list[Row], vacant: Buffer | None
+        self,
+        device: DeviceState,
+        spec: MeasurementSpec,
+        waves: list[Wave],
+        bonds: list[Row],
+        bond_counts: BondCounts | None,
+        vacant: Buffer | None,
     ) -> None:
         self.device, chains = device, device.chains
-        self.neighbours = neighbours = packed_neighbours(device)
         field = -2 * int(spec.quantised(spec.model.field))
         self.rows: Sequence[Row] = [
             Row(w.sum, 0, field) if w.sum == "magnetization" else Row(w.sum) for w in waves
         ] + bonds
-        self.needs_sites_for_energy = bool(field)
-        is_busy = device.state_bytes >= 4 * LONG_FROM_WORDS or not device.context.is_hardware
-        self.members, self.chunk = LONG if is_busy else SHORT
-        sites = cut_sites(spec, waves, self.members)
-        segments, weights = self._tables(sites, len(waves), len(bonds))
+        self.needs_sites_for_energy = any(row.energy_factor for row in self.rows[: len(waves)])
+        members, self.chunk = _lengths(device)
+        sites = cut_sites(spec, waves, members) if waves else NO_SEGMENTS
+        segments, weights = self._tables(sites, len(waves), bond_counts)
         self.total = len(segments)
         self.words_at_once = min(chains.words, max(1, COUNTS_BYTES // (32 * self.total)))
         counts = device.buffer(32 * (self.words_at_once * self.total + 8))
-        spins = device.scratch if self.of_overlaps else device.spins
+        shared = {"spins": device.scratch if self.of_overlaps else device.spins, "counts": counts, "vacant": vacant}
 
-        members = None if sites.members is None else device.upload(sites.members)
-        self.count_sites = device.bind(
-            "measure/count_sites", {"slabs": sites.slabs}, spins=spins, counts=counts, members=members, vacant=vacant
-        )
-        self.site_params = (len(sites.rows), 0, self.total, sites.length)
-        self.count_bonds = None
-        if bonds and neighbours:
-            values = neighbours.values | {"by_quads": True, "access": "read"}
-            values |= {"signed": False, "bimodal": False} if self.of_overlaps else {}
-            buffers = neighbours.buffers
-            self.count_bonds = device.bind("measure/count_bonds", values, spins=spins, counts=counts, **buffers)
-            self.bond_params = (self.bond_segments, len(sites.rows), self.total, self.bond_quads)
+        self.count_sites = self.count_bonds = None
+        if waves:
+            table = None if sites.members is None else device.upload(sites.members)
+            self.count_sites = device.bind("measure/count_sites", {"slabs": sites.slabs}, members=table, **shared)
+            self.site_params = (len(sites.rows), 0, self.total, sites.length)
+        if bond_counts:
+            self.count_bonds = device.bind(bond_counts.shader, bond_counts.values, **shared, **bond_counts.buffers)
+            self.bond_params = (bond_counts.invocations, len(sites.rows), self.total, bond_counts.length)
 
         self.lanes = 32 * chains.count if chains.folded else chains.count
         self.lane_chunks = ceil_div(self.total, self.chunk)
@@ -90,37 +103,29 @@ class Tally:
             partials=self.partials,
         )
 
-    def _tables(self, sites: Segments, waves: int, bond_rows: int) -> tuple[Integers, Integers]:
+    def _tables(self, sites: Segments, waves: int, bonds: BondCounts | None) -> tuple[Integers, Integers]:
         """`segments` and `weights` of weigh.wgsl."""
-        device, torus = self.device, self.device.layout.torus
-        shells = self.neighbours.shells if bond_rows and self.neighbours else []
         site_rows, strips, _ = sites.weights.shape
-        weights = np.zeros((site_rows + len(shells), strips, round_up(len(self.rows), 4)), np.int64)
-        weights[:site_rows, :, :waves] = sites.weights >> np.array(
-            [WEIGHT_BITS - row.bits for row in self.rows[:waves]]
+        weights = np.zeros(
+            (site_rows + (len(bonds.sizes) if bonds else 0), strips, round_up(len(self.rows), 4)), np.int64
         )
-        segments = [np.stack([sites.rows, sites.sizes << 2 | (1 if device.chains.has_vacancies else 2)], axis=1)]
-        if shells:
-            # On a torus one colour's links are all the bonds; elsewhere each bond is met from both ends.
-            self.bond_quads = device.layout.quads // (2 if torus else 1)
-            most = max(1, self.members // (4 * max(shell.degree for shell in shells)))
-            most *= 2 if torus and not device.chains.has_vacancies else 1  # without gaps, a member counts at most 1
-            self.bond_segments = ceil_div(self.bond_quads, most)
-            quads = (self.bond_quads - np.arange(self.bond_segments) - 1) // self.bond_segments + 1
-            for k, shell in enumerate(shells):
-                weights[site_rows + k, :, waves + k % bond_rows] = 2 if torus else 1
-                sizes = 4 * shell.degree * quads << 2 | (2 if torus and not shell.gaps else 1)
-                segments.append(np.stack([np.full_like(sizes, site_rows + k), sizes], axis=1))
+        shifts = np.array([WEIGHT_BITS - row.bits for row in self.rows[:waves]], np.int64)
+        weights[:site_rows, :, :waves] = sites.weights >> shifts
+        segments = [np.stack([sites.rows, sites.sizes << 2 | (1 if self.device.chains.has_vacancies else 2)], axis=1)]
+        if bonds:
+            for k, (sizes, step) in enumerate(zip(bonds.sizes, bonds.steps, strict=True)):
+                weights[site_rows + k, :, waves + k % (len(self.rows) - waves)] = bonds.weight
+                segments.append(np.stack([np.full_like(sizes, site_rows + k), sizes << 2 | step], axis=1))
         return np.concatenate(segments), weights
 
     def encode(self, energy_only: bool) -> None:
         dispatch, all_words = self.device.stream.dispatch, self.device.chains.words
         for first in range(0, all_words, self.words_at_once):
             words = min(self.words_at_once, all_words - first)
-            if self.needs_sites_for_energy or not energy_only:
+            if self.count_sites and (self.needs_sites_for_energy or not energy_only):
                 dispatch(self.count_sites, groups_for(words * self.site_params[0]), (first, words, *self.site_params))
             if self.count_bonds:
-                dispatch(self.count_bonds, groups_for(words * self.bond_segments), (first, words, *self.bond_params))
+                dispatch(self.count_bonds, groups_for(words * self.bond_params[0]), (first, words, *self.bond_params))
             params = (first, words, self.total, self.lane_chunks, self.lanes, self.chunk)
             dispatch(self.weigh, groups_for(8 * words * self.lane_chunks), params)
 
@@ -130,8 +135,10 @@ class OverlapTally(Tally):
 
     of_overlaps = True
 
-    def __init__(self, device: DeviceState, spec: MeasurementSpec, bonds: list[Row], vacant: Buffer | None) -> None:
-        super().__init__(device, spec, spec.overlap_waves, bonds, vacant)
+    def __init__(
+        self, device: DeviceState, spec: MeasurementSpec, bonds: BondCounts | None, vacant: Buffer | None
+    ) -> None:
+        super().__init__(device, spec, spec.overlap_waves, [Row("link", 1)] if bonds else [], bonds, vacant)
         chains = device.chains
         last = np.arange(32 * chains.words) // chains.temperatures % chains.replicas == chains.replicas - 1
         masks = device.upload(np.packbits(last, bitorder="little"))

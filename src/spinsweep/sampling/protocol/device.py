@@ -30,7 +30,7 @@ class DeviceSteps:
         reader = next(each for each, _, _ in self.measurer.readers if "magnetization" in [r.sum for r in each.rows])
         self._strengths, self._table, self._factor = None, self.measurer.table.copy(), 0
         if isinstance(reader, SumReader):
-            bonds = reader.params[0] - spec.model.sites
+            bonds = reader.bond_columns
             self._strengths = FieldTable(engine, reader.buffers["strengths"], *field_parts(spec), bonds, whole=True)
         elif reader.rows[0].energy_factor:
             self._factor = len(spec.sums)  # the first of the energy's terms
