@@ -4,7 +4,7 @@
 #include "sampling/neighbours/" ~ ("torus" if torus else "table") ~ ".wgsl"
 
 var<storage, read> rows: array<vec4u>;  // where each chain's thresholds start
-var<storage, read> thresholds: array<vec2u>;
+var<storage, read> table: array<vec2u>;
 
 const ONES = vec4u(0x01010101u);
 
@@ -12,7 +12,7 @@ fn choose(row: vec4u, classes: u32, random: vec4u) -> u32 {
     var bytes = 0u;
 #for lane in range(4)
     {
-        let limits = thresholds[row[{{ lane }}] + ((classes >> {{ 8 * lane }}u) & 255u)];
+        let limits = table[row[{{ lane }}] + ((classes >> {{ 8 * lane }}u) & 255u)];
         let drawn = random[{{ lane }}] >> 1u;
         let upper = select({{ (first_value + 1) * 256 ** lane }}u, {{ (first_value + 2) * 256 ** lane }}u, drawn >= limits.y);
         bytes |= select({{ first_value % 256 * 256 ** lane }}u, upper, drawn >= limits.x);

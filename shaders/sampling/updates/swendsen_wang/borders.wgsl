@@ -1,21 +1,34 @@
 // The second pass: joins clusters over the bonds that the tiles left out.
-#include "sampling/updates/swendsen_wang/common.wgsl"
-#include "sampling/state/places.wgsl"
-#set forest = "labels"
-#include "sampling/updates/swendsen_wang/forest.wgsl"
+#include "sampling/updates/swendsen_wang/later.wgsl"
+#include "sampling/updates/swendsen_wang/bonds.wgsl"
 
 var<storage, read> outer_bonds: array<vec4u>;  // both sites; the bond
-var<storage, read> couplings: array<f32>;  // [sample][bond]
+// Few bonds hold, and a search waits for memory at every step. So they are gathered, and then all invocations search.
+var<workgroup> queue: array<vec2u, 4u * GROUP>;  // the bond's place in outer_bonds, and where its chain's labels start
+var<workgroup> queued: atomic<u32>;
 
 @compute @workgroup_size(GROUP)
 fn main(invocation: Invocation) {
+    if invocation.local == 0u { atomicStore(&queued, 0u); }
+    workgroupBarrier();
+
     let index = flat_index(invocation);
-    if index / params.items >= params.count { return; }
-    let chain = params.first + index / params.items;
-    let bond = outer_bonds[index % params.items];
-    let mirror = mirror_of(chain);
-    let gap = bond_gap(projection(value_at(chain, place_of(bond.x)), mirror), projection(value_at(chain, place_of(bond.y)), mirror));
-    if holds(couplings[row_of(chain) * job.bonds + bond.z], gap, bond.z, chain, BONDS) {
-        join((chain - params.first) * job.sites, bond.x, bond.y);
+    if index / params.items < params.fours {
+        let four = four_at(params.first / 4u + index / params.items);
+        let chains = chains_of(four);
+        let bond = outer_bonds[index % params.items];
+        let near = projections_at(four, chains, place_of(bond.x));
+        var held = holding_bond(four, chains, bond.z, near, projections_at(four, chains, place_of(bond.y)));
+        for (var place = atomicAdd(&queued, countOneBits(held)); held != 0u; place++) {
+            queue[place] = vec2u(index % params.items, (4u * four.index + firstTrailingBit(held) - params.first) * job.sites);
+            held &= held - 1u;
+        }
+    }
+    workgroupBarrier();
+
+    let waiting = atomicLoad(&queued);
+    for (var k = invocation.local; k < waiting; k += GROUP) {
+        let bond = outer_bonds[queue[k].x];
+        join(queue[k].y, bond.x, bond.y);
     }
 }

@@ -1,40 +1,77 @@
-// What the passes of Swendsen-Wang share. Each works on `count` chains from `first` on.
-// The kind's style gives Mirror, mirror_of(chain), projection(value, mirror), bond_gap(a, b) and
-// field_gap(projection, mirror) for a strength of 1, and renewed(value, mirror, random, pinned).
+// What the passes of Swendsen-Wang share. Each works on `count` chains from `first` on, four at a time, since one
+// block of random numbers serves four. The kind's style gives Mirror, mirror_of(chain), projection(value, mirror),
+// bond_gap(a, b) and field_gap(projection, mirror) for a strength of 1, choice_of(random), which has at most 16 bits,
+// and renewed(value, mirror, choice, pinned).
 #include "gpu/philox.wgsl"
 #include "sampling/state/job.wgsl"
 #include "sampling/boltzmann.wgsl"
 #include "sampling/updates/swendsen_wang/" ~ style ~ ".wgsl"
 
-struct Params { key: vec2u, step: u32, first: u32, count: u32, items: u32 }
+struct Params { key: vec2u, step: u32, first: u32, count: u32, fours: u32, items: u32 }
 var<uniform> params: Params;
-var<storage, read_write> spins: array<u32>;
-var<storage, read_write> labels: array<atomic<u32>>;  // [chain - first][site]: a smaller site of its cluster, or itself
+var<storage, {{ access }}> spins: array<u32>;
+// [chain - first][site]: a smaller site of its cluster; or for the smallest, ROOT and the cluster's choice.
+var<storage, read_write> labels: array<atomic<u32>>;
 
-const PINNED = 0x80000000u;  // in the label of a cluster's smallest site
+const ROOT = 0x40000000u;
+const PINNED = 0x80000000u;  // in the label of a root
 const BONDS = 0u;  // the blocks of random numbers
 const FIELDS = 1u;
 const CLUSTERS = 2u;
 const MIRRORS = 3u;
 
+// What holds for a whole chain in this sweep. `usual_weight` is that of the first bond's gap, which most bonds have.
+struct Chain { mirror: Mirror, usual_weight: u32 }
+
+// Four chains, from 4 × `index` on. Those that are not `inside` this pass repeat one that is.
+struct Four { index: u32, chains: vec4u, inside: vec4<bool> }
+
+fn four_at(index: u32) -> Four {
+    let wanted = 4u * index + vec4u(0u, 1u, 2u, 3u);
+    let chains = clamp(wanted, vec4u(params.first), vec4u(params.first + params.count - 1u));
+    return Four(index, chains, chains == wanted);
+}
+
 #if spin_bits == 32
-fn value_at(chain: u32, slot: u32) -> Spin {
-    return Spin({% for plane in range(planes) %}bitcast<f32>(spins[spin_index(chain, {{ plane }}u, slot)]), {% endfor %});
+fn value_at(four: Four, k: u32, slot: u32) -> Spin {
+    return Spin({% for plane in range(planes) %}bitcast<f32>(spins[spin_index(four.chains[k], {{ plane }}u, slot)]), {% endfor %});
 }
 #else
-fn value_at(chain: u32, slot: u32) -> u32 { return extractBits(spins[chain / LANES * job.slots + slot], chain % LANES * BITS, BITS); }
+fn value_at(four: Four, k: u32, slot: u32) -> u32 {
+    return (spins[four.index / (LANES / 4u) * job.slots + slot] >> ((4u * four.index + k) % LANES * BITS)) & {{ 2 ** spin_bits - 1 }}u;
+}
 #endif
 
-fn random_for(item: u32, chain: u32, block: u32) -> u32 {
-    let random = philox(vec4u(item, chain / 4u, params.step, block), params.key);
-    let half = select(random.xy, random.zw, (chain & 2u) != 0u);
-    return select(half.x, half.y, (chain & 1u) != 0u);
+fn projections_at(four: Four, chains: array<Chain, 4>, slot: u32) -> vec4f {
+    return vec4f({% for k in range(4) %}projection(value_at(four, {{ k }}u, slot), chains[{{ k }}].mirror), {% endfor %});
 }
+
+fn random_for(item: u32, four: Four, block: u32) -> vec4u { return philox(vec4u(item, four.index, params.step, block), params.key); }
+
+fn usual_gap() -> i32 { return i32(abs(boltzmann.exchange) * bond_gap(1.0, 1.0)); }
 
 // A term holds with probability 1 - exp(-β gap), where the gap is what breaking it would cost.
-fn holds(strength: f32, unit_gap: f32, item: u32, chain: u32, block: u32) -> bool {
+fn holds(strength: f32, unit_gap: f32, chain: u32, usual_weight: u32, random: u32) -> bool {
+#if whole_products
     let gap = i32(boltzmann.scale * strength * unit_gap);
-    return gap > 0 && random_for(item, chain, block) / 2u >= weight(gap, chain);
+    var limit = usual_weight;
+    if gap > 0 && gap != usual_gap() { limit = weight(gap, chain); }
+    return (gap > 0) & (random / 2u >= limit);
+#else
+    let cost = boltzmann.scale * boltzmann.chains[chain].beta * strength * unit_gap;
+    return (cost > 0.0) & (f32(random) * 0x1p-32f >= exp(-clamp(cost, 0.0, 60.0)));
+#endif
 }
 
-fn row_of(chain: u32) -> u32 { return {{ "sample_of(chain)" if disordered else "0u" }}; }
+// Which of the four chains' terms on one item hold, a bit for each.
+fn holding(four: Four, chains: array<Chain, 4>, strengths: vec4f, unit_gaps: vec4f, random: vec4u) -> u32 {
+    var held = 0u;
+#for k in range(4)
+    held |= u32(four.inside[{{ k }}] & holds(strengths[{{ k }}], unit_gaps[{{ k }}], four.chains[{{ k }}], chains[{{ k }}].usual_weight, random[{{ k }}])) << {{ k }}u;
+#endfor
+    return held;
+}
+
+fn samples_of(four: Four) -> vec4u {
+    return vec4u({% for k in range(4) %}sample_of(4u * four.index + {{ k }}u), {% endfor %});
+}

@@ -1,35 +1,64 @@
-// The last pass: every spin of one word and site takes the choice that its cluster's smallest site draws.
-#include "sampling/updates/swendsen_wang/common.wgsl"
-#include "sampling/state/places.wgsl"
-#set forest = "labels"
-#include "sampling/updates/swendsen_wang/forest.wgsl"
+// The last pass: every spin takes the choice in the label of its cluster's root.
+// An invocation takes one site of a word, or of four chains of unit vectors.
+#include "sampling/updates/swendsen_wang/later.wgsl"
 
-fn renewed_at(chain: u32, site: u32, value: {{ "Spin" if spin_bits == 32 else "u32" }}) -> {{ "Spin" if spin_bits == 32 else "u32" }} {
-    let base = (chain - params.first) * job.sites;
-    let root = root_of(base, site);
-    // Read even without a field: a branch on a parameter here makes llvmpipe compile again at every dispatch.
-    let pinned = atomicLoad(&labels[base + root]) >= PINNED;
-    return renewed(value, mirror_of(chain), random_for(root, chain, CLUSTERS), pinned);
+const AT_ONCE = max(LANES, 4u);
+
+fn labels_at(entries: vec4u) -> vec4u { return vec4u({% for k in range(4) %}atomicLoad(&labels[entries[{{ k }}]]), {% endfor %}); }
+
+// The four searches go in step, so that their loads overlap. Most end at once, or at the root within their tile.
+fn root_labels(four: Four, site: u32) -> vec4u {
+    let bases = (four.chains - params.first) * job.sites;
+    var found = labels_at(bases + site);
+    var nodes = select(vec4u(site), found, found < vec4u(ROOT));
+    found = labels_at(bases + nodes);
+    while any(found < vec4u(ROOT)) {
+        let parents = select(nodes, found, found < vec4u(ROOT));
+        found = labels_at(bases + parents);
+#for k in range(4)
+        if found[{{ k }}] < ROOT { atomicStore(&labels[bases[{{ k }}] + nodes[{{ k }}]], found[{{ k }}]); }
+#endfor
+        nodes = parents;
+    }
+    return found;
 }
 
 @compute @workgroup_size(GROUP)
 fn main(invocation: Invocation) {
     let site = flat_index(invocation) % job.sites;
-    let word = params.first / LANES + flat_index(invocation) / job.sites;
+    let first = (params.first / AT_ONCE + flat_index(invocation) / job.sites) * AT_ONCE;
     let end = params.first + params.count;
-    if word * LANES >= end { return; }
+    if first >= end { return; }
     let slot = place_of(site);
 #if spin_bits == 32
-    let spin = renewed_at(word, site, value_at(word, slot));
+    let four = four_at(first / 4u);
+    let chains = chains_of(four);
+#for k in range(4)
+    let old{{ k }} = value_at(four, {{ k }}u, slot);
+#endfor
+    let roots = root_labels(four, site);
+#for k in range(4)
+    if four.inside[{{ k }}] {
+        let spin = renewed(old{{ k }}, chains[{{ k }}].mirror, roots[{{ k }}] & 0xFFFFu, roots[{{ k }}] >= PINNED);
 #for plane in range(planes)
-    spins[spin_index(word, {{ plane }}u, slot)] = bitcast<u32>(spin[{{ plane }}]);
+        spins[spin_index(first + {{ k }}u, {{ plane }}u, slot)] = bitcast<u32>(spin[{{ plane }}]);
+#endfor
+    }
 #endfor
 #else
-    var packed = spins[word * job.slots + slot];
-    for (var chain = max(word * LANES, params.first); chain < min((word + 1u) * LANES, end); chain++) {
-        let offset = chain % LANES * BITS;
-        packed = insertBits(packed, renewed_at(chain, site, extractBits(packed, offset, BITS)), offset, BITS);
+    var packed = spins[first / LANES * job.slots + slot];
+    for (var index = max(first, params.first) / 4u; 4u * index < min(first + LANES, end); index++) {
+        let four = four_at(index);
+        let roots = root_labels(four, site);
+#for k in range(4)
+        {
+            let shift = (4u * index + {{ k }}u) % LANES * BITS;
+            let old = (packed >> shift) & {{ 2 ** spin_bits - 1 }}u;
+            let change = old ^ renewed(old, Mirror(), roots[{{ k }}] & 0xFFFFu, roots[{{ k }}] >= PINNED);
+            packed ^= select(0u, change, four.inside[{{ k }}]) << shift;
+        }
+#endfor
     }
-    spins[word * job.slots + slot] = packed;
+    spins[first / LANES * job.slots + slot] = packed;
 #endif
 }

@@ -6,6 +6,7 @@ import numpy as np
 
 from spinsweep.arrays import ceil_div
 from spinsweep.gpu import Bound, Buffer
+from spinsweep.gpu.buffers import round_up
 from spinsweep.sampling.device.boltzmann import DeviceWeights
 from spinsweep.sampling.device.state import NONE, DeviceState, groups_for
 from spinsweep.sampling.device.tiles import Tiles
@@ -13,20 +14,24 @@ from spinsweep.sampling.numerics import Conditions, RandomStream
 from spinsweep.updates.swendsen_wang import style_of
 
 ITEMS_AT_ONCE = 1 << 25  # sites or outer bonds, over the chains that are labelled together
-NODES_FOR_AN_INVOCATION = 4
+NODES_FOR_AN_INVOCATION = 2
 
 
 class ClusterSweeper:
     def __init__(self, device: DeviceState) -> None:
         self.device, self.style, chains = device, style_of(device.kind), device.chains
-        self.rates, tiles = DeviceWeights(device), Tiles(device.layout)
+        self.rates, tiles = DeviceWeights(device), Tiles(device.layout, device.context.max_workgroup_bytes)
         self.tiles, self.outer_bonds = tiles.count, len(tiles.outer_bonds)
         self.at_once = min(chains.count, max(1, ITEMS_AT_ONCE // max(chains.model.sites, self.outer_bonds)))
+        self.at_once -= self.at_once % 4 if 4 < self.at_once < chains.count else 0
+        self.prepared = device.buffer(16 * self.at_once)
         self.labels = device.buffer(4 * self.at_once * chains.model.sites)
         couplings = device.upload(chains.sample.couplings.astype(np.float32))
+        passes = max(NODES_FOR_AN_INVOCATION, ceil_div(tiles.size, device.context.max_workgroup_size))
+        group_size = round_up(ceil_div(tiles.size, passes), 32)
         self.label_tiles = self._bind(
             "tiles",
-            {"tile": tiles.size, "group_size": max(32, tiles.size // NODES_FOR_AN_INVOCATION)},
+            {"tile": tiles.size, "queue": tiles.queue, "group_size": group_size},
             members=device.upload(tiles.members),
             tile_starts=device.upload(tiles.starts),
             inner_bonds=device.upload(tiles.inner_bonds),
@@ -41,10 +46,13 @@ class ClusterSweeper:
         self.field: float | None = None
 
     def _bind(self, name: str, values: dict[str, int], **buffers: Buffer) -> Bound:
-        shared = {"boltzmann": self.rates.buffer, "labels": self.labels}
-        return self.device.bind(
-            f"updates/swendsen_wang/{name}", {"style": self.style.shader, **values}, **shared, **buffers
-        )
+        shared = {"boltzmann": self.rates.buffer, "labels": self.labels, "prepared": self.prepared}
+        common = {
+            "style": self.style.shader,
+            "access": "read_write" if name == "renew" else "read",
+            "of_one_sample": self.device.of_one_sample(4),
+        }
+        return self.device.bind(f"updates/swendsen_wang/{name}", common | values, **shared, **buffers)
 
     @cached_property
     def _fields(self) -> Buffer:
@@ -68,11 +76,11 @@ class ClusterSweeper:
         for step in range(first, first + count):
             for start in range(0, chains.count, self.at_once):
                 held = min(self.at_once, chains.count - start)
-                params = (*key, step & NONE, start, held)
-                dispatch(self.label_tiles, held * self.tiles, (*params, self.tiles))
+                fours, words = (ceil_div(start + held, size) - start // size for size in (4, max(4, chains.lanes)))
+                params = (*key, step & NONE, start, held, fours)
+                dispatch(self.label_tiles, fours * self.tiles, (*params, self.tiles))
                 if self.join_tiles:
-                    dispatch(self.join_tiles, groups_for(held * self.outer_bonds), (*params, self.outer_bonds))
+                    dispatch(self.join_tiles, groups_for(fours * self.outer_bonds), (*params, self.outer_bonds))
                 if self.pins:
-                    dispatch(self._pin, groups_for(held * sites), params)
-                words = ceil_div(start + held, chains.lanes) - start // chains.lanes
+                    dispatch(self._pin, groups_for(fours * sites), params)
                 dispatch(self.renew, groups_for(words * sites), params)

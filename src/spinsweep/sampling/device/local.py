@@ -1,5 +1,11 @@
 """Local updates of spins of more than one bit on the device. host/local.py is their twin."""
 
+from collections.abc import Mapping
+
+import numpy as np
+
+from spinsweep.arrays import ceil_div
+from spinsweep.gpu import Buffer
 from spinsweep.sampling.device.boltzmann import DeviceWeights
 from spinsweep.sampling.device.dispatcher import SweepDispatcher
 from spinsweep.sampling.device.sparse_neighbours import SparseNeighbours
@@ -7,6 +13,7 @@ from spinsweep.sampling.device.state import DeviceState
 from spinsweep.sampling.numerics import Conditions, RandomStream
 
 LINKS_AT_ONCE = 3
+MOST_UNROLLED_DIRECTIONS = 16
 MOST_UNROLLED_STEPS = 8  # of the heat bath's walk over the values
 
 
@@ -19,6 +26,7 @@ class LocalSweeper:
         rule: str,
         passes: int = 0,
         stream: RandomStream = RandomStream.SWEEP,
+        buffers: Mapping[str, Buffer] | None = None,
         **values: object,
     ) -> None:
         chains = device.chains
@@ -31,7 +39,7 @@ class LocalSweeper:
             device,
             rule,
             values,
-            {**(self.neighbours.buffers if self.neighbours else {}), "boltzmann": self.rates.buffer},
+            {**(buffers or {}), **(self.neighbours.buffers if self.neighbours else {}), "boltzmann": self.rates.buffer},
             by_quads=by_formula and chains.lanes == 1,
             loops=(passes or (2 if chains.lanes > 1 else 1)) * (chains.model.geometry.max_degree + 2),
             stream=stream,
@@ -43,6 +51,14 @@ class LocalSweeper:
         self.rates.configure(conditions)
         if self.neighbours:
             self.neighbours.set_field(conditions.field)
+
+
+def clock_heat_bath(device: DeviceState) -> LocalSweeper:
+    directions = device.kind.vectors(device.kind.values).round(15)
+    unrolled = directions.tolist() if len(directions) <= MOST_UNROLLED_DIRECTIONS else []
+    passes = 1 if unrolled else 1 + ceil_div(12 * len(directions), device.layout.geometry.max_degree + 2)
+    buffers = {"directions": device.upload(directions.astype(np.float32))}
+    return LocalSweeper(device, "heat_bath_clock", passes, buffers=buffers, unrolled=unrolled)
 
 
 def discrete_heat_bath(device: DeviceState) -> LocalSweeper:

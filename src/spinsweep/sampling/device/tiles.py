@@ -6,30 +6,35 @@ import numpy as np
 
 from spinsweep.arrays import Integers, ceil_div
 from spinsweep.model import Geometry, Lattice
+from spinsweep.sampling.device.sparse_neighbours import ranks
 from spinsweep.sampling.device.state import NONE
 from spinsweep.sampling.numerics import Layout
 
 TILE_SIZES = (32, 1024)  # the least and the most
+NODE_BYTES, OTHER_BYTES = 32, 128  # of workgroup memory, beside the queue
+QUEUED_FOR_A_NODE = 2
 BONDS_FOR_A_NODE = 16  # in a tile; any more go with the outer bonds, which keeps a workgroup's loops short
 
 
 class Tiles:
     """The tables of shaders/sampling/updates/swendsen_wang/tiles.wgsl and borders.wgsl."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, workgroup_bytes: int) -> None:
         geometry, bonds = layout.geometry, layout.geometry.bonds
-        self.size = min(max(1 << (geometry.sites - 1).bit_length(), TILE_SIZES[0]), TILE_SIZES[1])
-        tile = _tile_of_site(geometry, self.size)
+        room = (workgroup_bytes - OTHER_BYTES) // (NODE_BYTES + 4 * QUEUED_FOR_A_NODE)
+        tile = _tile_of_site(geometry, min(room, TILE_SIZES[1]))
+        self.size = max(int(np.bincount(tile).max()), TILE_SIZES[0])
+        self.queue = QUEUED_FOR_A_NODE * self.size
         self.count = int(tile.max()) + 1
         sites = np.argsort(tile, kind="stable")
         node = np.empty_like(tile)
-        node[sites] = _ranks(tile[sites])
+        node[sites] = ranks(tile[sites])
         self.members = np.full((self.count, self.size, 2), NONE, np.uint32)
         self.members[tile, node] = np.stack([np.arange(geometry.sites), layout.slot_of_site], axis=1)
 
         inner = np.flatnonzero(tile[bonds.first] == tile[bonds.second])
         inner = inner[np.argsort(tile[bonds.first[inner]], kind="stable")]
-        inner = inner[_ranks(tile[bonds.first[inner]]) < BONDS_FOR_A_NODE * self.size]
+        inner = inner[ranks(tile[bonds.first[inner]]) < BONDS_FOR_A_NODE * self.size]
         first, second = bonds.first[inner], bonds.second[inner]
         self.starts = np.searchsorted(tile[first], np.arange(self.count + 1)).astype(np.uint32)
         self.inner_bonds = np.stack([node[first] | node[second] << 16, inner], axis=1).astype(np.uint32)
@@ -37,21 +42,16 @@ class Tiles:
         self.outer_bonds = np.stack([bonds.first[outer], bonds.second[outer], outer, outer], axis=1).astype(np.uint32)
 
 
-def _ranks(ascending: Integers) -> Integers:
-    """Each entry's place among its equals."""
-    counts = np.bincount(ascending)
-    return np.asarray(np.arange(len(ascending)) - (np.cumsum(counts) - counts)[ascending])
-
-
 def _tile_of_site(geometry: Geometry, size: int) -> Integers:
     """Boxes of cells on a lattice, since they have the fewest outer bonds, and runs of sites on a graph."""
     if not isinstance(geometry, Lattice) or geometry.basis_size > size or geometry.sites <= size:
         return np.arange(geometry.sites) // size
-    shape, box = geometry.shape, [1] * len(geometry.shape)
-    for axis in list(reversed(range(len(shape)))) * size.bit_length():
-        side = min(2 * box[axis], shape[axis])
-        if math.prod(box) // box[axis] * side * geometry.basis_size <= size:
-            box[axis] = side
+    shape, box = geometry.shape, [min(side, size) for side in geometry.shape]
+    while (
+        math.prod(box) * geometry.basis_size > size
+    ):  # the longest side takes the next length that cuts its axis evenly
+        axis = box.index(max(box))
+        box[axis] = ceil_div(shape[axis], ceil_div(shape[axis], box[axis] - 1))
     tiles = np.zeros(1, np.int64)
     for cells, side in zip(shape, box, strict=True):
         tiles = np.add.outer(tiles * ceil_div(cells, side), np.arange(cells) // side).ravel()
