@@ -13,19 +13,38 @@ fn add_three_planes(a: u32, b: u32, c: u32) -> vec2u {
     return vec2u(a ^ b ^ c, (a & b) | (c & (a ^ b)));
 }
 
-// Add four words' bits to their lanes' counts.
-fn count_lanes(counts: LaneCounts, words: vec4u) -> LaneCounts {
-    let first = add_three_planes(counts.low.x, words.x, words.y);
-    let ones = add_three_planes(first.x, words.z, words.w);
-    let twos = add_three_planes(counts.low.y, first.y, ones.y);
-    let carry2 = twos.y;
-#for plane in ["low.z", "low.w", "high.x", "high.y", "high.z"]
-    let carry{{ loop.index + 2 }} = carry{{ loop.index + 1 }} & counts.{{ plane }};
+{# Adds the carry to the counts from plane `first` on. `low` has the planes below that. #}
+#macro carried(first, low)
+#set planes = ["low.x", "low.y", "low.z", "low.w", "high.x", "high.y", "high.z", "high.w"]
+#for k in range(first, 7)
+    let carry{{ k + 1 }} = carry{{ k }} & counts.{{ planes[k] }};
 #endfor
     return LaneCounts(
-        vec4u(ones.x, twos.x, counts.low.zw ^ vec2u(carry2, carry3)),
+        vec4u({{ low }}{% for k in range(first, 4) %}, counts.{{ planes[k] }} ^ carry{{ k }}{% endfor %}),
         counts.high ^ vec4u(carry4, carry5, carry6, carry7),
     );
+#endmacro
+
+// Four words added to the two lowest planes: those, and the carry.
+fn add_four_words(planes: vec2u, words: vec4u) -> vec3u {
+    let first = add_three_planes(planes.x, words.x, words.y);
+    let ones = add_three_planes(first.x, words.z, words.w);
+    return vec3u(ones.x, add_three_planes(planes.y, first.y, ones.y));
+}
+
+// Add four words' bits to their lanes' counts.
+fn count_lanes(counts: LaneCounts, words: vec4u) -> LaneCounts {
+    let sums = add_four_words(counts.low.xy, words);
+    let carry2 = sums.z;
+{{ carried(2, "sums.xy") }}
+}
+
+fn count_eight(counts: LaneCounts, words: vec4u, more: vec4u) -> LaneCounts {
+    let first = add_four_words(counts.low.xy, words);
+    let second = add_four_words(first.xy, more);
+    let fours = add_three_planes(counts.low.z, first.z, second.z);
+    let carry3 = fours.y;
+{{ carried(3, "second.xy, fours.x") }}
 }
 
 // The counts as bytes: byte k of word w, of the 8, is the count of lane w + 8k.

@@ -7,7 +7,7 @@ import pytest
 from running import assert_same_records, jobs_of, run_job
 
 from spinsweep import gpu
-from spinsweep.sampling.device import dispatcher, tally, two_state
+from spinsweep.sampling.device import dispatcher, dispatchers, tally, two_state
 
 
 def case(kind, size, *, model=None, sampling=None, boundary="periodic", **rest):
@@ -51,7 +51,7 @@ def test_records_are_equal(context, name):
 @pytest.mark.parametrize("name", ["torus", "cubic glass", "odd triangular"])
 def test_the_other_driver_and_counting_in_parts_change_nothing(context, name, monkeypatch):
     monkeypatch.setattr(dispatcher, "use_shared_memory", lambda context: not context.is_hardware)
-    monkeypatch.setattr(dispatcher, "MANY_WORDS", 1)
+    monkeypatch.setattr(dispatchers, "MANY_WORDS", 1)
     monkeypatch.setattr(tally, "COUNTS_BYTES", 1)
     monkeypatch.setattr(tally, "LONG", tally.SHORT)
     monkeypatch.setattr(tally, "SHORT", (124, 32))

@@ -8,7 +8,7 @@ from running import assert_same_records, jobs_of, run_job
 
 from spinsweep import gpu
 from spinsweep.sampling.chains import Chains
-from spinsweep.sampling.device import dispatcher, three_states
+from spinsweep.sampling.device import dispatcher, few_states
 from spinsweep.sampling.kernels import is_bit_identical
 from spinsweep.sampling.measurement.pooling import pool
 
@@ -93,7 +93,7 @@ def test_the_other_driver_and_the_general_heat_bath_change_nothing(context, name
     expected = run_job(job, context)
     monkeypatch.setattr(dispatcher, "use_shared_memory", lambda context: not context.is_hardware)
     assert_same_records(run_job(job, context), expected)
-    monkeypatch.setattr(three_states, "MAX_DEGREE", 0)
+    monkeypatch.setattr(few_states, "MAX_DEGREE", 0)
     assert_same_records(run_job(job, context), expected)
 
 

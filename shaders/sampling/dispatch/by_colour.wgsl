@@ -9,10 +9,7 @@ var<uniform> params: Params;
 
 const SIZE = {{ group_size }}u;
 const UNITS_IN_A_GROUP = SIZE / {{ sharers }}u;
-#if sharers > 1
-// Several invocations share a slot's links. The rule gives fields_from and renew, the two halves of its update.
-var<workgroup> partial_fields: array<array<f32, SIZE>, {{ together * planes }}>;
-#endif
+#include "sampling/dispatch/sharing.wgsl"
 
 @compute @workgroup_size(SIZE)
 fn main(invocation: Invocation) {
@@ -27,21 +24,11 @@ fn main(invocation: Invocation) {
 #endif
     let word = {{ together }}u * place.x;
     let unit = params.first + place.y;
-#if sharers > 1
-    var fields = Spins();
-    if word < job.words { fields = fields_from(word, unit, invocation.local / UNITS_IN_A_GROUP); }
-#for k in range(together * planes)
-    partial_fields[{{ k }}][invocation.local] = fields[{{ k // planes }}][{{ k % planes }}];
-#endfor
-    workgroupBarrier();
-    if word >= job.words || invocation.local >= UNITS_IN_A_GROUP { return; }
-    for (var other = UNITS_IN_A_GROUP; other < SIZE; other += UNITS_IN_A_GROUP) {
-#for k in range(together * planes)
-        fields[{{ k // planes }}][{{ k % planes }}] += partial_fields[{{ k }}][invocation.local + other];
-#endfor
-    }
-    renew(word, unit, fields, params.step, params.key);
+    take_sample_of(word * LANES);
+#if uniform_step
+    let step = params.step + (invocation.group.y >> 31u);
 #else
-    if word < job.words { update(word, unit, params.step, params.key); }
+    let step = params.step;
 #endif
+    share_update(word < job.words, invocation.local, word, unit, step, params.key);
 }

@@ -12,6 +12,7 @@ const SIZE = {{ width }}u;
 fn main(invocation: Invocation) {
     let word = {{ together }}u * flat_group(invocation.group, invocation.groups);
     if word >= job.words { return; }
+    take_sample_of(word * LANES);
     for (var sweep = 0u; sweep < params.sweeps; sweep++) {
         for (var colour = 0u; colour < job.colours; colour++) {
             let end = colour_starts[colour + 1u];

@@ -9,7 +9,8 @@ var<storage, read> colour_starts: array<u32>;
 
 const WIDTH = {{ width }}u;  // invocations for a word
 const PACK = {{ pack }}u;
-const SIZE = WIDTH * PACK;
+const SIZE = WIDTH * PACK * {{ sharers }}u;
+#include "sampling/dispatch/sharing.wgsl"
 #if by_quads
 alias Unit = vec4u;
 #else
@@ -48,7 +49,8 @@ fn main(invocation: Invocation) {
     for (var k = invocation.local; k < count; k += SIZE) { held[k] = spins[home_of(first_word, k)]; }
     workgroupBarrier();
 
-    let word = first_word + invocation.local / WIDTH;
+    let word = first_word + invocation.local / WIDTH % PACK;
+    take_sample_of(word * LANES);
     for (var sweep = 0u; sweep < params.sweeps; sweep++) {
         for (var colour = 0u; colour < job.colours; colour++) {
 #if torus
@@ -58,10 +60,18 @@ fn main(invocation: Invocation) {
             let first = colour_starts[colour];
             let end = colour_starts[colour + 1u];
 #endif
+#if sharers > 1
+            for (var start = first; start < end; start += WIDTH) {
+                let unit = start + invocation.local % WIDTH;
+                share_update(unit < end && word < job.words, invocation.local, word, unit, params.step + sweep, params.key);
+                workgroupBarrier();
+            }
+#else
             for (var unit = first + invocation.local % WIDTH; unit < end && word < job.words; unit += WIDTH) {
                 update(word, unit, params.step + sweep, params.key);
             }
             workgroupBarrier();
+#endif
         }
     }
     for (var k = invocation.local; k < count; k += SIZE) { spins[home_of(first_word, k)] = held[k]; }

@@ -1,7 +1,7 @@
 // The sums of order.wgsl for Potts spins of many states, at a cost that does not grow with their number.
 // A workgroup takes a chunk of one word's quads, and adds each site's weights to the bins of its state.
 #include "sampling/state/one_spin.wgsl"
-#include "sampling/measure/nearest.wgsl"
+#include "sampling/nearest.wgsl"
 #include "sampling/measure/quads.wgsl"
 
 struct Params { chunks: u32 }

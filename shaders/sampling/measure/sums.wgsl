@@ -2,7 +2,7 @@
 // The family's file adds to `sums`, in add_item(chain, item, variant); or in add_bond(chain, bond), where bonds come
 // in runs that share their near end (see bond_runs.py), and then in add_site(chain, site, place, spin).
 #include "sampling/state/one_spin.wgsl"
-#include "sampling/measure/nearest.wgsl"
+#include "sampling/nearest.wgsl"
 
 struct Params { items: u32, runs: u32, chunks: u32, variants: u32{% for name, is_linear in all_terms if not is_linear %}, {{ name }}: i32{% endfor %} }
 var<uniform> params: Params;
@@ -52,37 +52,41 @@ fn main(invocation: Invocation) {
     let variant = {{ "task % params.variants" if has_variants else "0u" }};
     let first = (task / params.variants * ABREAST + index % ABREAST) * TOGETHER;
     if first >= job.chains { return; }
+    take_sample_of(first);
 #for c in range(together)
     var sums{{ c }} = Sums();
 #endfor
+    // Runs and sites go through the lattice side by side, so that its spins come from memory once.
+    for (var item = chunk; item < max(params.runs, params.items); item += params.chunks) {
 #if run
-    for (var run = chunk; run < params.runs; run += params.chunks) {
-        let near_end = run_ends[run];
-        let near = spins_at(first, near_end);
+        if item < params.runs {
+            let near_end = run_ends[item];
+            let near = spins_at(first, near_end);
 #for k in range(run)
-        let ends{{ k }} = vec2u(near_end, run_ends[{{ k + 1 }}u * params.runs + run]);
-        let far{{ k }} = spins_at(first, ends{{ k }}.y);
+            let ends{{ k }} = vec2u(near_end, run_ends[{{ k + 1 }}u * params.runs + item]);
+            let far{{ k }} = spins_at(first, ends{{ k }}.y);
 #call(c) for_each_chain()
-        add_bond(first + {{ c }}u, Bond({{ k }}u * params.runs + run, ends{{ k }}, near[{{ c }}], far{{ k }}[{{ c }}]));
+            add_bond(first + {{ c }}u, Bond({{ k }}u * params.runs + item, ends{{ k }}, near[{{ c }}], far{{ k }}[{{ c }}]));
 #endcall
 #endfor
-    }
+        }
 #endif
 #if items_are
-    for (var item = chunk; item < params.items; item += params.chunks) {
+        if item < params.items {
 #if items_are == "sites"
-        let place = place_of(item);
-        let here = spins_at(first, place);
+            let place = place_of(item);
+            let here = spins_at(first, place);
 #endif
 #call(c) for_each_chain()
 #if items_are == "sites"
-        add_site(first + {{ c }}u, item, place, here[{{ c }}]);
+            add_site(first + {{ c }}u, item, place, here[{{ c }}]);
 #else
-        add_item(first + {{ c }}u, item, variant);
+            add_item(first + {{ c }}u, item, variant);
 #endif
 #endcall
-    }
+        }
 #endif
+    }
 #for c in range(together)
     if first + {{ c }}u >= job.chains { return; }
 #for k in range(width)

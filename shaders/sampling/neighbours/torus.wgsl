@@ -15,11 +15,12 @@ fn neighbour(word: u32, quad: u32, k: u32) -> vec4u {
         parity ^= coordinate;
         if k / 2u == {{ loop.index0 }}u {
             let up = k % 2u == 0u;
-            let next = (coordinate + select({{ side - 1 }}u, 1u, up)) % {{ side }}u;
-            let spin = load_quad(word, facing + (next - coordinate) * {{ stride }}u);
+            let wraps = coordinate == select(0u, {{ side - 1 }}u, up);
+            let offset = select({{ stride }}u, {{ (1 - side) * stride % 2 ** 32 }}u, wraps);
+            let spin = load_quad(word, select(facing - offset, facing + offset, up));
 #if folded and loop.first
             // The next strip lies in the next lane.
-            let turn = vec4u(select(0u, select(31u, 1u, up), select(coordinate, next, up) == 0u));
+            let turn = vec4u(select(0u, select(31u, 1u, up), wraps));
             return (spin >> turn) | (spin << ((32u - turn) & vec4u(31u)));
 #else
             return spin;
@@ -31,8 +32,8 @@ fn neighbour(word: u32, quad: u32, k: u32) -> vec4u {
     if k % 2u == 0u { return inside; }
     let odd = (parity & 1u) == 1u;
     let x = own % ROW;
-    let beyond = facing - x + (x + select(ROW - 1u, 1u, odd)) % ROW;
-    let edge = load_slot(word, 4u * beyond + select(3u, 0u, odd));
+    let wraps = x == select(0u, ROW - 1u, odd);
+    let edge = load_slot(word, 4u * facing + select(select(NONE, 4u * ROW - 1u, wraps), select(4u, {{ (4 - torus[-1] // 2) % 2 ** 32 }}u, wraps), odd));
     return select(vec4u(edge, inside.xyz), vec4u(inside.yzw, edge), odd);
 }
 

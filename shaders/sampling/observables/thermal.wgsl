@@ -16,9 +16,9 @@ fn add_energy(strength: f32, product: f32) {
     sums[0] += (i32(strength) >> 12u) * nearest(product);
     sums[1] += (i32(strength) & 0xFFF) * nearest(product);
 #else
-    let term = i32(round(strength * product));
-    sums[0] += term >> 12u;
-    sums[1] += term & 0xFFF;
+    let half = nearest(0.5 * strength * product);  // a strength has up to 23 bits
+    sums[0] += half >> 11u;
+    sums[1] += 2 * (half & 0x7FF);
 #endif
 }
 

@@ -6,9 +6,10 @@ const FIELD_AXIS = 2;
 // At 1 - cos θ = drop from the axis, with a random azimuth. The frame is that of Duff et al. (JCGT 2017).
 fn around(axis: Spin, drop: f32, random: u32) -> Spin {
     let side = select(1.0, -1.0, axis.z < 0.0);
-    let across = sqrt(max(drop * (2.0 - drop), 0.0)) * on_circle(fraction(random));
+    let across = sqrt(max(drop * (2.0 - drop), 0.0)) * random_turn(random, 1.0);
     let shared_part = dot(across, axis.xy);
-    return (1.0 - drop) * axis + vec3f(across, 0.0) - shared_part * vec3f(axis.xy / (1.0 + abs(axis.z)), side);
+    let height = 1.0 - drop;
+    return vec3f(across + (height - shared_part / (1.0 + abs(axis.z))) * axis.xy, height * axis.z - side * shared_part);
 }
 
 // Uniform over a cap that has width² of the sphere's area.

@@ -5,7 +5,7 @@ const FIELD_AXIS = 0;
 
 // Uniform over the angles within π × width of the spin.
 fn proposal(spin: Spin, width: f32, random: vec2u) -> Spin {
-    let turn = on_circle(width * 0x1p-32f * f32(bitcast<i32>(random.x)));
+    let turn = random_turn(random.x, width);
     return turn.x * spin + turn.y * vec2f(-spin.y, spin.x);
 }
 

@@ -48,14 +48,20 @@ fn lane_mask(chain: u32) -> u32 {
 }
 
 // Padding lanes count as the last sample's.
-fn sample_of(chain: u32) -> u32 {
-#if disordered
-    // Where the chains of an invocation have one sample, this tells the compiler so, and they share their loads.
-    return min((chain & ~{{ (of_one_sample | default(1)) - 1 }}u) / (job.replicas * job.temperatures), job.samples - 1u);
-#else
-    return 0u;
-#endif
+fn own_sample(chain: u32) -> u32 {
+    return {{ "min(chain / (job.replicas * job.temperatures), job.samples - 1u)" if disordered else "0u" }};
 }
+
+// A kernel whose invocations have chains of one sample says which first, and then they share their loads.
+#if disordered and one_sample | default(false)
+var<private> taken_sample: u32;
+
+fn take_sample_of(chain: u32) { taken_sample = own_sample(chain); }
+fn sample_of(chain: u32) -> u32 { return taken_sample; }
+#else
+fn take_sample_of(chain: u32) {}
+fn sample_of(chain: u32) -> u32 { return own_sample(chain); }
+#endif
 
 // The chain that this one's overlap is taken with: the next replica, or the first after the last.
 fn partner_of(chain: u32) -> u32 {

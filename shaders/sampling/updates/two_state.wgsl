@@ -40,9 +40,9 @@ fn subtract_down(fields: Fields, word: u32, slot: u32, sample: u32, lanes: u32) 
 }
 #endif
 
-fn local_fields(word: u32, slot: u32) -> Fields {
+fn local_fields(word: u32, unit: u32, slot: u32) -> Fields {
     var fields = Fields();
-#if of_one_sample == 32
+#if one_sample
     {
         let sample = sample_of(32u * word);
         let lanes = NONE;
@@ -59,7 +59,7 @@ fn local_fields(word: u32, slot: u32) -> Fields {
         fields = subtract_down(fields, word, slot, sample, lanes);
 #endif
     }
-    return {{ "with_neighbours(fields, word, slot)" if sizes is defined else "fields" }};
+    return {{ "with_neighbours(fields, word, unit)" if sizes is defined else "fields" }};
 }
 
 // The sign bits say which spins differ from `old`, which is all up for the heat bath.
@@ -75,8 +75,9 @@ fn decide(old: u32, block: u32, gap: vec4f, chance: vec4f) -> vec4u {
 #endif
 }
 
-fn update(word: u32, slot: u32, step: u32, key: vec2u) {
-    let fields = local_fields(word, slot);
+fn update(word: u32, unit: u32, step: u32, key: vec2u) {
+    let slot = {{ "slot_of(unit)" if sizes is defined else "unit" }};
+    let fields = local_fields(word, unit, slot);
     let old = {{ "0u" if update == "heat_bath" else "load_slot(word, slot)" }};
     let row = 8u * pattern_of(word);
     var flips = 0u;

@@ -10,7 +10,7 @@ from spinsweep.errors import InputError
 from spinsweep.gpu import Context, Stream
 from spinsweep.model import further_terms
 from spinsweep.sampling.chains import Chains
-from spinsweep.sampling.device import clusters, dense, local, potts, three_states, two_state
+from spinsweep.sampling.device import clusters, dense, few_states, local, potts, two_state
 from spinsweep.sampling.device.engine import DeviceEngine
 from spinsweep.sampling.device.state import DeviceState
 from spinsweep.sampling.engine import Engine, Overrelaxed, Sweeper
@@ -61,7 +61,7 @@ KERNELS = (
     _dense("metropolis"),
     *_two_state("heat_bath", heat_bath),
     *_two_state("metropolis", metropolis),
-    Kernel("heat_bath", 8, _heat_bath, three_states.TableSweeper, three_states.applies),
+    Kernel("heat_bath", 8, _heat_bath, few_states.TableSweeper, few_states.applies),
     Kernel("heat_bath", 8, _heat_bath, potts.SortingSweeper, potts.applies),
     Kernel("heat_bath", 8, _heat_bath, local.clock_heat_bath, lambda chains: chains.model.kind == "clock"),
     Kernel("heat_bath", 8, _heat_bath, local.discrete_heat_bath),

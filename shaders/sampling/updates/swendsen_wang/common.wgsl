@@ -9,9 +9,13 @@
 
 struct Params { key: vec2u, step: u32, first: u32, count: u32, fours: u32, items: u32 }
 var<uniform> params: Params;
-var<storage, {{ access }}> spins: array<u32>;
+var<storage, {{ "read_write" if renews else "read" }}> spins: array<u32>;
 // [chain - first][site]: a smaller site of its cluster; or for the smallest, ROOT and the cluster's choice.
+#if renews
+var<storage, read> labels: array<u32>;
+#else
 var<storage, read_write> labels: array<atomic<u32>>;
+#endif
 
 const ROOT = 0x40000000u;
 const PINNED = 0x80000000u;  // in the label of a root
@@ -27,6 +31,7 @@ struct Chain { mirror: Mirror, usual_weight: u32 }
 struct Four { index: u32, chains: vec4u, inside: vec4<bool> }
 
 fn four_at(index: u32) -> Four {
+    take_sample_of(4u * index);
     let wanted = 4u * index + vec4u(0u, 1u, 2u, 3u);
     let chains = clamp(wanted, vec4u(params.first), vec4u(params.first + params.count - 1u));
     return Four(index, chains, chains == wanted);
@@ -52,7 +57,9 @@ fn usual_gap() -> i32 { return i32(abs(boltzmann.exchange) * bond_gap(1.0, 1.0))
 
 // A term holds with probability 1 - exp(-β gap), where the gap is what breaking it would cost.
 fn holds(strength: f32, unit_gap: f32, chain: u32, usual_weight: u32, random: u32) -> bool {
-#if whole_products
+#if whole_products and alike
+    return (strength * unit_gap > 0.0) & (random / 2u >= usual_weight);
+#elif whole_products
     let gap = i32(boltzmann.scale * strength * unit_gap);
     var limit = usual_weight;
     if gap > 0 && gap != usual_gap() { limit = weight(gap, chain); }

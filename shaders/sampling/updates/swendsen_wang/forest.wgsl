@@ -12,17 +12,16 @@ fn root_of(base: u32, start: u32) -> u32 {
     return node;
 }
 
-// Points the larger node to the smaller. If it pointed to another before, the result has the two that must still be joined.
-fn hook(base: u32, ends: vec2u) -> vec2u {
-    let low = min(ends.x, ends.y);
-    let before = atomicMin(&{{ forest }}[base + max(ends.x, ends.y)], low);
-    return vec2u(select(before, low, before >= ROOT), low);
-}
-
-fn join(base: u32, a: u32, b: u32) {
+// The result is the node that this made a root no more, or NONE.
+fn join(base: u32, a: u32, b: u32) -> u32 {
     var ends = vec2u(root_of(base, a), root_of(base, b));
     while ends.x != ends.y {
-        ends = hook(base, ends);
-        if ends.x != ends.y { ends.x = root_of(base, ends.x); }
+        let high = max(ends.x, ends.y);
+        let low = min(ends.x, ends.y);
+        let before = atomicMin(&{{ forest }}[base + high], low);
+        if before >= ROOT { return high; }
+        // It was no root any more, so what it pointed to must be joined instead.
+        ends = vec2u(root_of(base, before), low);
     }
+    return NONE;
 }

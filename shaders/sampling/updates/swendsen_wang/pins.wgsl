@@ -1,5 +1,7 @@
 // In a field, each site has a bond to a ghost spin that never changes. One that holds pins the site's cluster.
 #include "sampling/updates/swendsen_wang/later.wgsl"
+#set forest = "labels"
+#include "sampling/updates/swendsen_wang/forest.wgsl"
 
 var<storage, read> fields: array<f32>;  // [sample][site]
 

@@ -4,23 +4,15 @@
 
 const AT_ONCE = max(LANES, 4u);
 
-fn labels_at(entries: vec4u) -> vec4u { return vec4u({% for k in range(4) %}atomicLoad(&labels[entries[{{ k }}]]), {% endfor %}); }
+fn labels_at(entries: vec4u) -> vec4u { return vec4u({% for k in range(4) %}labels[entries[{{ k }}]], {% endfor %}); }
 
-// The four searches go in step, so that their loads overlap. Most end at once, or at the root within their tile.
 fn root_labels(four: Four, site: u32) -> vec4u {
     let bases = (four.chains - params.first) * job.sites;
-    var found = labels_at(bases + site);
-    var nodes = select(vec4u(site), found, found < vec4u(ROOT));
-    found = labels_at(bases + nodes);
-    while any(found < vec4u(ROOT)) {
-        let parents = select(nodes, found, found < vec4u(ROOT));
-        found = labels_at(bases + parents);
-#for k in range(4)
-        if found[{{ k }}] < ROOT { atomicStore(&labels[bases[{{ k }}] + nodes[{{ k }}]], found[{{ k }}]); }
+    var nodes = vec4u(site);
+#for _ in range(2)
+    nodes = min(nodes, labels_at(bases + nodes));
 #endfor
-        nodes = parents;
-    }
-    return found;
+    return labels_at(bases + nodes);
 }
 
 @compute @workgroup_size(GROUP)

@@ -9,7 +9,7 @@ const SIZE = {{ group_size }}u;
 const QUEUE = {{ queue }}u;
 var<storage, read> members: array<vec2u>;  // [tile][node]: site and slot, in the order of the sites; NONE at the end
 var<storage, read> tile_starts: array<u32>;
-var<storage, read> inner_bonds: array<vec2u>;  // both nodes, 16 bits each; the bond
+var<storage, read> inner_bonds: array<vec2u>;  // the smaller node and the larger, 16 bits each; the bond
 var<storage, read_write> prepared: array<Chain>;
 var<workgroup> own_chains: array<Chain, 4>;
 var<workgroup> parents: array<atomic<u32>, 4u * TILE>;  // [chain][node]
@@ -17,6 +17,8 @@ var<workgroup> projections: array<vec4f, TILE>;
 // Most bonds that hold need only a hook. The few that need a search wait here, so that all invocations search at once.
 var<workgroup> queue: array<u32, QUEUE>;
 var<workgroup> queued: atomic<u32>;
+
+fn parents_of(nodes: vec4u) -> vec4u { return vec4u({% for c in range(4) %}atomicLoad(&parents[nodes[{{ c }}]]), {% endfor %}); }
 
 @compute @workgroup_size(SIZE)
 fn main(invocation: Invocation) {
@@ -47,11 +49,25 @@ fn main(invocation: Invocation) {
     for (var k = tile_starts[tile] + invocation.local; k < end; k += SIZE) {
         let bond = inner_bonds[k];
         let ends = vec2u(bond.x & 0xFFFFu, bond.x >> 16u);
-        for (var held = holding_bond(four, chains, bond.y, projections[ends.x], projections[ends.y]); held != 0u; held &= held - 1u) {
-            let rest = hook(0u, ends + firstTrailingBit(held) * TILE);
-            if rest.x == rest.y { continue; }
-            let place = atomicAdd(&queued, 1u);
-            if place < QUEUE { queue[place] = rest.x | (rest.y << 16u); } else { join(0u, rest.x, rest.y); }
+        let held = holding_bond(four, chains, bond.y, projections[ends.x], projections[ends.y]);
+        // The larger node points to the smaller. If it pointed to another before, those two must still be joined.
+        var before = vec4u(ROOT);
+#for c in range(4)
+        if (held & {{ 2 ** c }}u) != 0u { before[{{ c }}] = atomicMin(&parents[{{ c }}u * TILE + ends.y], {{ c }}u * TILE + ends.x); }
+#endfor
+        let count = dot(vec4u(before < vec4u(ROOT)), vec4u(1u));
+        if count == 0u { continue; }
+        var place = atomicAdd(&queued, count);
+#for c in range(4)
+        if before[{{ c }}] < ROOT {
+            if place < QUEUE { queue[place] = before[{{ c }}] | (({{ c }}u * TILE + ends.x) << 16u); }
+            place++;
+        }
+#endfor
+        if place > QUEUE {
+            for (var c = 0u; c < 4u; c++) {
+                if before[c] < ROOT { join(0u, before[c], c * TILE + ends.x); }
+            }
         }
     }
     workgroupBarrier();
@@ -63,12 +79,21 @@ fn main(invocation: Invocation) {
     for (var node = invocation.local; node < TILE; node += SIZE) {
         let site = members[tile * TILE + node].x;
         if site == NONE { continue; }
+        // The four searches go in step. Each notes how far it has come, which shortens those that pass this node.
+        let own = node + vec4u(0u, 1u, 2u, 3u) * TILE;
+        var roots = own;
+        for (var above = parents_of(own); any(above < vec4u(ROOT)); above = parents_of(roots)) {
+            roots = min(roots, above);
+#for c in range(4)
+            if above[{{ c }}] < ROOT { atomicStore(&parents[own[{{ c }}]], above[{{ c }}]); }
+#endfor
+        }
         let random = random_for(site, four, CLUSTERS);
-#for k in range(4)
-        if four.inside[{{ k }}] {
-            let root = root_of(0u, {{ k }}u * TILE + node) - {{ k }}u * TILE;
-            let label = select(members[tile * TILE + root].x, ROOT | choice_of(random[{{ k }}]), root == node);
-            atomicStore(&labels[(four.chains[{{ k }}] - params.first) * job.sites + site], label);
+#for c in range(4)
+        let root{{ c }} = members[(tile - {{ c }}u) * TILE + roots[{{ c }}]].x;
+        if four.inside[{{ c }}] {
+            let label = select(root{{ c }}, ROOT | choice_of(random[{{ c }}]), root{{ c }} == site);
+            atomicStore(&labels[(four.chains[{{ c }}] - params.first) * job.sites + site], label);
         }
 #endfor
     }

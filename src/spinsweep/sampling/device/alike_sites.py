@@ -10,6 +10,7 @@ from spinsweep.gpu import Buffer
 from spinsweep.model import terms_of
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.device.dispatcher import SweepDispatcher
+from spinsweep.sampling.device.link_table import links_by_slot, upload_links
 from spinsweep.sampling.device.state import DeviceState
 from spinsweep.sampling.numerics import BoltzmannWeights, Conditions
 from spinsweep.updates.heat_bath import cumulative_weights
@@ -30,13 +31,13 @@ def table_dispatcher(device: DeviceState, rule: str, classes: int, table: Buffer
     """`table` has a row for each temperature and class of neighbourhood."""
     chains, layout, degree = device.chains, device.layout, device.layout.geometry.max_degree
     rows = device.upload((np.arange(4 * chains.words) % chains.temperatures * classes).astype(np.uint32))
+    values: dict[str, object] = {"degree": degree}
     buffers = {"rows": rows, "table": table}
     if not layout.torus:
-        site, neighbour, _ = layout.links
-        slots, links = layout.slot_of_site, np.zeros((degree, layout.slots), np.uint32)
-        links[np.arange(len(site)) % degree, slots[site]] = slots[neighbour]
-        buffers["links"] = device.upload(links)
-    return SweepDispatcher(device, rule, {"degree": degree}, buffers, by_quads=True, loops=0)
+        neighbours, _ = links_by_slot(layout, slice(None), degree)
+        shape, buffers["links"] = upload_links(device, np.where(neighbours < 0, 0, layout.slot_of_site[neighbours]))
+        values |= shape
+    return SweepDispatcher(device, rule, values, buffers, by_quads=True, loops=0)
 
 
 def running_weights(chains: Chains, conditions: Conditions, neighbours: Integers) -> Integers:

@@ -7,7 +7,8 @@ import numpy as np
 from spinsweep.arrays import Array, Integers, ceil_div
 from spinsweep.gpu import Buffer
 from spinsweep.gpu.buffers import round_up
-from spinsweep.sampling.device.packed_neighbours import REVERSED, PackedNeighbours
+from spinsweep.sampling.device.link_table import REVERSED
+from spinsweep.sampling.device.packed_neighbours import PackedNeighbours
 from spinsweep.sampling.device.state import DeviceState
 
 

@@ -7,6 +7,7 @@ from spinsweep.sampling.device.sparse_neighbours import ranks
 from spinsweep.sampling.device.state import DeviceState
 
 LONGEST = 4
+STRETCH = 32
 
 
 class BondRuns:
@@ -26,7 +27,9 @@ class BondRuns:
         turn, place = np.divmod(ranks(near), self.length)
         starts = np.flatnonzero(place == 0)
         position = np.empty(self.count, np.int64)
-        position[np.argsort(turn[starts], kind="stable")] = np.arange(self.count)
+        # All colours advance through the lattice together, a stretch of slots at a time.
+        within = near[starts] - 4 * np.array(layout.colour_quads)[geometry.colours[geometry.bonds.first[order[starts]]]]
+        position[np.lexsort((turn[starts], within // STRETCH))] = np.arange(self.count)
         columns = place * self.count + position[np.cumsum(place == 0) - 1]
         self._column_of_bond = np.empty_like(columns)
         self._column_of_bond[order] = columns

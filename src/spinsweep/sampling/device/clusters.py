@@ -1,4 +1,4 @@
-"""Swendsen-Wang on the device: label each tile, join the tiles, pin in a field, renew. host/clusters.py is its twin."""
+"""Swendsen-Wang on the device: label each tile, join them, pin in a field, renew. host/clusters.py is its twin."""
 
 from functools import cached_property
 
@@ -8,12 +8,12 @@ from spinsweep.arrays import ceil_div
 from spinsweep.gpu import Bound, Buffer
 from spinsweep.gpu.buffers import round_up
 from spinsweep.sampling.device.boltzmann import DeviceWeights
-from spinsweep.sampling.device.state import NONE, DeviceState, groups_for
+from spinsweep.sampling.device.state import GROUP, NONE, DeviceState, groups_for
 from spinsweep.sampling.device.tiles import Tiles
 from spinsweep.sampling.numerics import Conditions, RandomStream
 from spinsweep.updates.swendsen_wang import style_of
 
-ITEMS_AT_ONCE = 1 << 25  # sites or outer bonds, over the chains that are labelled together
+ITEMS_AT_ONCE = 30 << 20  # sites or outer bonds, over the chains that are labelled together
 NODES_FOR_AN_INVOCATION = 2
 
 
@@ -22,8 +22,11 @@ class ClusterSweeper:
         self.device, self.style, chains = device, style_of(device.kind), device.chains
         self.rates, tiles = DeviceWeights(device), Tiles(device.layout, device.context.max_workgroup_bytes)
         self.tiles, self.outer_bonds = tiles.count, len(tiles.outer_bonds)
-        self.at_once = min(chains.count, max(1, ITEMS_AT_ONCE // max(chains.model.sites, self.outer_bonds)))
-        self.at_once -= self.at_once % 4 if 4 < self.at_once < chains.count else 0
+        fours = ITEMS_AT_ONCE // max(chains.model.sites, self.outer_bonds) // 4
+        self.at_once = min(chains.count, 4 * fours or 1)
+        self._joined = 1 + GROUP * min(4, self.at_once)
+        sizes = np.abs(chains.sample.couplings)
+        self._alike = bool(((sizes == abs(device.exchange.strength)) | (sizes == 0)).all())
         self.prepared = device.buffer(16 * self.at_once)
         self.labels = device.buffer(4 * self.at_once * chains.model.sites)
         couplings = device.upload(chains.sample.couplings.astype(np.float32))
@@ -37,11 +40,11 @@ class ClusterSweeper:
             inner_bonds=device.upload(tiles.inner_bonds),
             couplings=couplings,
         )
-        self.join_tiles = None
+        self.join_tiles = []
         if self.outer_bonds:
-            self.join_tiles = self._bind(
-                "borders", {}, outer_bonds=device.upload(tiles.outer_bonds), couplings=couplings
-            )
+            joined = device.buffer(4 * self._joined * groups_for(ceil_div(self.at_once, 4) * self.outer_bonds))
+            tables = {"outer_bonds": device.upload(tiles.outer_bonds), "couplings": couplings, "joined": joined}
+            self.join_tiles = [self._bind(name, {}, **tables) for name in ("borders", "flatten")]
         self.renew = self._bind("renew", {})
         self.field: float | None = None
 
@@ -49,8 +52,10 @@ class ClusterSweeper:
         shared = {"boltzmann": self.rates.buffer, "labels": self.labels, "prepared": self.prepared}
         common = {
             "style": self.style.shader,
-            "access": "read_write" if name == "renew" else "read",
-            "of_one_sample": self.device.of_one_sample(4),
+            "renews": name == "renew",
+            "joined": self._joined,
+            "one_sample": self.device.have_one_sample(4),
+            "alike": self._alike,
         }
         return self.device.bind(f"updates/swendsen_wang/{name}", common | values, **shared, **buffers)
 
@@ -60,7 +65,7 @@ class ClusterSweeper:
 
     @cached_property
     def _pin(self) -> Bound:
-        return self._bind("pins", {}, fields=self._fields)
+        return self._bind("pins", {"alike": False}, fields=self._fields)
 
     def configure(self, conditions: Conditions) -> None:
         self.rates.configure(conditions)
@@ -79,8 +84,8 @@ class ClusterSweeper:
                 fours, words = (ceil_div(start + held, size) - start // size for size in (4, max(4, chains.lanes)))
                 params = (*key, step & NONE, start, held, fours)
                 dispatch(self.label_tiles, fours * self.tiles, (*params, self.tiles))
-                if self.join_tiles:
-                    dispatch(self.join_tiles, groups_for(fours * self.outer_bonds), (*params, self.outer_bonds))
+                for kernel in self.join_tiles:
+                    dispatch(kernel, groups_for(fours * self.outer_bonds), (*params, self.outer_bonds))
                 if self.pins:
                     dispatch(self._pin, groups_for(fours * sites), params)
                 dispatch(self.renew, groups_for(words * sites), params)

@@ -5,7 +5,7 @@ import numpy as np
 from spinsweep.arrays import ceil_div
 from spinsweep.gpu import Buffer
 from spinsweep.sampling.chains import Chains
-from spinsweep.sampling.device.packed_neighbours import MISSING, REVERSED
+from spinsweep.sampling.device.link_table import REVERSED
 from spinsweep.sampling.device.sparse_neighbours import MOST_PADDING, ranks
 from spinsweep.sampling.device.state import DeviceState
 
@@ -28,10 +28,14 @@ class CountedNeighbours:
         (sizes, size_of_bond), (site, neighbour, bond) = chains.few_weights, layout.links
         couplings = chains.model.couplings[bond]
         entries = layout.slot_of_site[neighbour] | np.where(couplings < 0, REVERSED, 0)
-        row = layout.slot_of_site[site] * len(sizes) + size_of_bond[bond]
+        # Invocations that run in step then have about equally many links.
+        degrees = np.bincount(layout.slot_of_site[site], minlength=layout.slots)
+        slot_of_unit = np.lexsort((-degrees, np.repeat(np.arange(layout.colours), 4 * np.diff(layout.colour_quads))))
+        row = np.argsort(slot_of_unit)[layout.slot_of_site[site]] * len(sizes) + size_of_bond[bond]
         order = np.argsort(row, kind="stable")
         row, entries = row[order], entries[order]
-        fours = ceil_div(np.bincount(row, minlength=layout.slots * len(sizes)), 4).reshape(layout.slots, -1)
+        counts = np.bincount(row, minlength=layout.slots * len(sizes)).reshape(layout.slots, -1)
+        fours = ceil_div(counts, 4)
         most = fours.max(axis=0)
         room = min(MOST_PADDING * fours.sum(), device.context.max_binding_bytes // 16)
         in_columns = bool(most.sum() * layout.slots <= room)
@@ -40,15 +44,17 @@ class CountedNeighbours:
         else:
             starts = np.cumsum(fours).reshape(fours.shape) - fours
         four, place = np.divmod(ranks(row), 4)
-        table = np.full((most.sum() * layout.slots if in_columns else fours.sum(), 4), MISSING, np.uint32)
+        table = np.zeros((most.sum() * layout.slots if in_columns else fours.sum(), 4), np.uint32)
         table[starts.ravel()[row] + four * (layout.slots if in_columns else 1), place] = entries
 
         self._fields = chains.sample.fields + np.bincount(site, np.abs(couplings), chains.model.sites)
         self._field: float | None = None
         self.fields = device.buffer(4 * len(self._fields) * layout.slots)
-        self.values = {"sizes": len(sizes), "in_columns": in_columns}
+        self.values = {"sizes": len(sizes), "in_columns": in_columns, "signed": bool((couplings < 0).any())}
         self.buffers: dict[str, Buffer | None] = {
-            "link_ranges": device.upload(np.stack([starts.T, fours.T], axis=-1).astype(np.uint32)),
+            "link_ranges": device.upload(
+                np.stack(np.broadcast_arrays(starts.T, counts.T, slot_of_unit, 0), axis=-1).astype(np.uint32)
+            ),
             "links": device.upload(table),
             "sizes": device.upload(sizes.astype(np.float32)),
             "site_fields": self.fields,

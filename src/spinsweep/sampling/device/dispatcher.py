@@ -1,32 +1,30 @@
-"""Runs an update rule over the colours: a dispatch for each, or many sweeps in workgroup memory."""
+"""Runs an update rule over the colours, with the dispatcher that suits the job and the device."""
 
-from collections.abc import Mapping
+import math
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
-from spinsweep.arrays import Array, ceil_div
+from spinsweep.arrays import Array
 from spinsweep.errors import InputError
-from spinsweep.gpu import Bound, Buffer, Context
+from spinsweep.gpu import Buffer, Context
 from spinsweep.gpu.buffers import round_up
 from spinsweep.gpu.philox import round_keys
-from spinsweep.sampling.device.state import GROUP, NONE, DeviceState
+from spinsweep.sampling.device.dispatchers import LOOP_LIMIT, ByColour, Dispatcher, Rule, by_word, resident
+from spinsweep.sampling.device.race import quickest
+from spinsweep.sampling.device.state import NONE, DeviceState
 from spinsweep.sampling.numerics import Conditions, Key, RandomStream
+from spinsweep.study.cutting import JOB_BYTES
 
-LOOP_LIMIT = 50_000  # llvmpipe silently ends an invocation's loops after about 65,535 iterations in all
-MAX_RESIDENT_SWEEPS = 256
-PROCESSOR_LANES = 16
-MANY_WORDS = 256  # from here a card has a resident workgroup for each of its units, and smaller ones do better
-GROUP_SIZE = 128
 BUSY = 1 << 16  # invocations that keep a card busy
-MOST_SHARERS, FEWEST_SHARED_LINKS = 16, 4
-SHARING_GROUP = 256
-SERPENTINE = True
-BY_WORD = 0
-HEAD_STEPS = (
-    128  # in the table of blocks.wgsl, which then fills the 16 KiB that every adapter binds as a uniform buffer
-)
+BUSY_WITH_MANY_LINKS = 1 << 18  # these mostly wait for memory
+MOST_SHARERS, FEWEST_SHARED_LINKS = 16, 8
+RACED_BYTES, RACED_BUNDLES = 4 << 20, 32  # a smaller job may be part of a batch, and fewer leave most of a card idle
+RACE_AFTER_SECONDS = 0.5  # a shorter job would not win back the compiling
+RIVAL_WIDTHS = (512, 1024)
 
 
 def use_shared_memory(context: Context) -> bool:
@@ -34,13 +32,13 @@ def use_shared_memory(context: Context) -> bool:
     return context.is_hardware
 
 
-def share_links(context: Context) -> bool:
-    """Whether several invocations should share the links of a slot, where there are too few slots to go round."""
+def has_idle_units(context: Context) -> bool:
+    """Whether it matters how work is spread over invocations. A processor has only a few at a time."""
     return context.is_hardware
 
 
 class SweepDispatcher:
-    """`rule` is a file of shaders/sampling/updates, which updates a quad or a slot in at most `loops` iterations."""
+    """`rule` names a file of shaders/sampling/updates. The other arguments are those of a `Rule`."""
 
     def __init__(
         self,
@@ -60,88 +58,53 @@ class SweepDispatcher:
                 f"a site has {device.chains.model.geometry.max_degree:,} neighbours, more than {context.name} can "
                 "loop over; use a GPU, or --device numpy"
             )
-        starts = [quad * (1 if by_quads else 4) for quad in device.layout.colour_quads]
-        self.colours = [(first, end - first) for first, end in pairwise(starts)]
-        values = {**values, "rule": f"sampling/updates/{rule}.wgsl", "by_quads": by_quads, "access": "read_write"}
         self.round_keys = device.buffer(80)
         self.key: Key | None = None
-        buffers = {**buffers, "round_keys": self.round_keys}
-
-        # The invocations for a word go over the largest colour in equal passes; a workgroup has `pack` words.
-        widest = max(units for _, units in self.colours)
-        most = min(256 if device.chains.words >= MANY_WORDS else 512, context.max_workgroup_size)
-        width = ceil_div(widest, ceil_div(widest, most))
-        pack = max(1, min(GROUP // width, device.chains.words // MANY_WORDS))
-        held = pack * starts[-1] * device.kind.planes
-        room = context.max_workgroup_bytes // (16 if by_quads else 4)
-        sweep_loops = sum(2 + ceil_div(units, width) * (loops + 1) for _, units in self.colours)
-        sweeps = (
-            min(MAX_RESIDENT_SWEEPS, LOOP_LIMIT // sweep_loops) if held <= room and use_shared_memory(context) else 0
+        values, buffers = (
+            {**values, "rule": f"sampling/updates/{rule}.wgsl"},
+            {**buffers, "round_keys": self.round_keys},
         )
-        self._by_word = BY_WORD
-        if BY_WORD:
-            sweeps, pack = 100, device.bundle
-            width = round_up(ceil_div(widest, ceil_div(widest, BY_WORD)), 32)
-        if sweeps or not by_quads:  # these are short of registers
-            values["one_key"] = True
-        if sweeps:
-            values |= {"width": width, "pack": pack, "held": held}
-            buffers["colour_starts"] = device.upload(np.array(starts, np.uint32))
-            self.groups = ceil_div(device.chains.words, pack)
-        self._sharers = self._count_sharers(widest) if device.kind.bits == 32 and not by_quads else 1
-        size = SHARING_GROUP if self._sharers > 1 else GROUP_SIZE
-        if not context.is_hardware:  # a processor runs a workgroup's idle invocations too
-            size = min(size, round_up(device.bundles * widest, PROCESSOR_LANES) * self._sharers)
-        values["group_size"] = size
-        values["head_steps"] = HEAD_STEPS if in_blocks and not sweeps else 0
-        self._heads, self._tabled = None, None
-        if values["head_steps"]:
-            buffers["heads"] = device.buffer(16 * 8 * HEAD_STEPS)
-            self._heads = device.bind("dispatch/heads", heads=buffers["heads"])
-        groups = [ceil_div(device.bundles * units, size // self._sharers) for _, units in self.colours]
-        self._by_colour = [
-            [
-                (count, (first, units, NONE // units, count, (colour + odd * len(groups)) % 2 * SERPENTINE))
-                for colour, ((first, units), count) in enumerate(zip(self.colours, groups, strict=True))
-            ]
-            for odd in range(2)
-        ]
-        self._values, self._buffers = values, buffers
-        self.kernel, self.resident_sweeps = self._free = self._bind(sweeps, values, buffers)
+        self._rule = Rule(device, values, buffers, by_quads, loops, in_blocks)
+        self._invocations = device.bundles * max(self._rule.units)
+        self._sharers = self._count_sharers() if device.kind.bits == 32 and not by_quads else 1
+        # Unit vectors are resident one chain at a time, so a busy card does better with their bundles.
+        may_reside = device.bundle == 1 or self._invocations * self._sharers < BUSY
+        self._chosen = self._free = self._choose(self._rule, may_reside)
         self._clamped: Array | None = None
+        is_large = RACED_BYTES < device.state_bytes <= JOB_BYTES and device.bundles >= RACED_BUNDLES
+        self._may_race = is_large and self._sharers == 1 and has_idle_units(context)
+        self._began, self._longest = math.inf, 1
 
-    def _count_sharers(self, widest: int) -> int:
-        device = self.device
-        most = min(MOST_SHARERS, device.layout.geometry.max_degree // FEWEST_SHARED_LINKS)
-        wanted = min(most, BUSY // (device.bundles * widest)) if share_links(device.context) else 1
-        return 1 << max(1, wanted).bit_length() - 1
+    def _count_sharers(self) -> int:
+        """Sharing changes the order of a float sum, so it depends on the job and the kind of device alone."""
+        most = min(MOST_SHARERS, self.device.layout.geometry.max_degree // FEWEST_SHARED_LINKS)
+        wanted = min(most, BUSY_WITH_MANY_LINKS // self._invocations) if has_idle_units(self.device.context) else 1
+        return 1 << (2 * wanted // 3).bit_length()  # the nearest power of two
 
-    def _bind(
-        self, sweeps: int, values: Mapping[str, object], buffers: Mapping[str, Buffer | None]
-    ) -> tuple[Bound, int]:
-        together = 1 if sweeps and not self._by_word else self.device.bundle
-        shape = {"together": together, "sharers": 1 if sweeps else self._sharers}
-        values = {
-            **values,
-            **shape,
-            "of_one_sample": self.device.of_one_sample(max(together, self.device.chains.lanes)),
-        }
-        name = "by_word" if self._by_word else "resident" if sweeps else "by_colour"
-        return self.device.bind(f"dispatch/{name}", values, **buffers), sweeps
+    def _choose(self, rule: Rule, may_reside: bool) -> Dispatcher:
+        within = resident(rule, self._sharers) if may_reside and use_shared_memory(self.device.context) else None
+        return within or ByColour(rule, self._sharers)
+
+    def _rivals(self) -> Iterator[Dispatcher]:
+        if not isinstance(self._free, ByColour):
+            yield ByColour(self._rule)
+        most = self.device.context.max_workgroup_size
+        widths = {round_up(self._rule.width_within(min(width, most)), 32) for width in RIVAL_WIDTHS}
+        yield from filter(None, (by_word(self._rule, width) for width in sorted(widths)))
 
     @cached_property
     def _clamps(self) -> Buffer:
         return self.device.buffer(4 * self.device.layout.slots)
 
     @cached_property
-    def _with_clamps(self) -> tuple[Bound, int]:
+    def _with_clamps(self) -> Dispatcher:
+        values, buffers = {**self._rule.values, "clamps": True}, {**self._rule.buffers, "clamps": self._clamps}
         # Beside the resident dispatcher's, the rules for larger spins have no buffer to spare at WebGPU's baseline.
-        sweeps = self._free[1] if self.device.kind.bits == 1 else 0
-        return self._bind(sweeps, {**self._values, "clamps": True}, {**self._buffers, "clamps": self._clamps})
+        return self._choose(replace(self._rule, values=values, buffers=buffers), self.device.kind.bits == 1)
 
     def configure(self, conditions: Conditions) -> None:
         clamped, layout = conditions.clamped, self.device.layout
-        self.kernel, self.resident_sweeps = self._free if clamped is None else self._with_clamps
+        self._chosen = self._free if clamped is None else self._with_clamps
         if clamped is not None and clamped is not self._clamped:
             lanes, slots = np.divmod(layout.slot_of_site[clamped], layout.slots)
             masks = np.zeros(layout.slots, np.uint32)
@@ -150,18 +113,13 @@ class SweepDispatcher:
             self._clamped = clamped
 
     def sweep(self, first: int, count: int) -> None:
-        key, dispatch, first = self.device.chains.key(self.stream, first), self.device.stream.dispatch, first & NONE
+        key = self.device.chains.key(self.stream, first)
         if key != self.key:
             self.key = key
             self.device.write(self.round_keys, round_keys(key))
-        if self.resident_sweeps:
-            for step in range(first, first + count, self.resident_sweeps):
-                dispatch(self.kernel, self.groups, (*key, step, min(self.resident_sweeps, first + count - step)))
-            return
-        for step in range(first, first + count):
-            if self._heads and self._tabled != (tabled := (*key, step - step % HEAD_STEPS)):
-                self._tabled = tabled
-                dispatch(self._heads, 8 * HEAD_STEPS // GROUP, tabled)
-            head = (*key, step)
-            for groups, colour in self._by_colour[step % 2]:
-                dispatch(self.kernel, groups, head + colour)
+        if self._may_race and self._chosen is self._free:
+            self._began, self._longest = min(self._began, time.monotonic()), max(self._longest, count)
+            if time.monotonic() - self._began >= RACE_AFTER_SECONDS:
+                self._may_race = False
+                self._chosen = self._free = quickest(self.device, self._free, self._rivals(), key, self._longest)
+        self._chosen.sweep(key, first & NONE, count)

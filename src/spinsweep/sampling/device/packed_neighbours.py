@@ -7,12 +7,11 @@ import numpy as np
 
 from spinsweep.arrays import Integers
 from spinsweep.gpu import Buffer
+from spinsweep.sampling.device.link_table import MISSING, REVERSED, links_by_slot, upload_links
 from spinsweep.sampling.device.packed_disorder import draw_lanes
 from spinsweep.sampling.device.state import DeviceState
 from spinsweep.sampling.numerics import RandomStream
 from spinsweep.sampling.numerics.field_classes import LocalFieldClasses
-
-REVERSED, MISSING = 1 << 31, 1 << 30
 
 
 class ShellLinks(NamedTuple):
@@ -37,13 +36,15 @@ class PackedNeighbours:
         for shell in field_classes.shells:
             self.shells.append(ShellLinks(shell.degree, shell.gaps, self.degree, bits))
             self.degree, bits = self.degree + shell.degree, bits + (shell.digits - 1).bit_length()
-        self.buffers: dict[str, Buffer | None] = {"links": None if torus else device.upload(self._table())}
+        values, links = ({}, None) if torus else upload_links(device, self._table())
+        self.buffers: dict[str, Buffer | None] = {"links": links}
         if disorder and disorder.bonds == "bimodal":
             self.buffers["signs"] = draw_lanes(device, RandomStream.BOND_SIGNS, disorder.p, self._links[1])
         if disorder and disorder.vacancies:
             ends = np.broadcast_arrays(device.layout.site_of_slot, self._links[0])
             self.buffers["cut"] = draw_lanes(device, RandomStream.VACANCIES, disorder.vacancies, *ends)
         self.values: dict[str, object] = {
+            **values,
             "shells": tuple(self.shells),
             "degree": self.degree,
             "signed": field_classes.signed,
@@ -56,14 +57,11 @@ class PackedNeighbours:
         layout = self.device.layout
         if layout.torus:
             return _torus_links(layout.torus, layout.site_of_slot)
-        neighbours, bonds = np.full((2, self.degree, layout.slots), -1)
-        site, neighbour, bond = layout.links
-        for shell, links in zip(self.field_classes.shells, self.shells, strict=True):
-            mine = layout.geometry.bonds.shell[bond] == shell.index
-            slot = layout.slot_of_site[site[mine]]
-            counts = np.bincount(slot)
-            link = links.first_link + np.arange(len(slot)) - (np.cumsum(counts) - counts)[slot]
-            neighbours[link, slot], bonds[link, slot] = neighbour[mine], bond[mine]
+        shell_of_link = layout.geometry.bonds.shell[layout.links[2]]
+        shells = [
+            links_by_slot(layout, np.flatnonzero(shell_of_link == s.index), s.degree) for s in self.field_classes.shells
+        ]
+        neighbours, bonds = np.concatenate(shells, axis=1)
         return neighbours, bonds
 
     def _table(self) -> Integers:

@@ -8,6 +8,7 @@ import numpy as np
 from spinsweep.arrays import ceil_div
 from spinsweep.gpu import Buffer
 from spinsweep.gpu.buffers import round_up
+from spinsweep.gpu.reductions import SUBGROUP_SIZE
 from spinsweep.model import all_terms
 from spinsweep.observables.base import Family
 from spinsweep.observables.sums import WEIGHT_BITS
@@ -68,7 +69,10 @@ class SumReader:
         abreast = min(abreast, ceil_div(chains.count, together))
         invocations = round_up(ceil_div(chains.count, together), abreast) * variants
         wanted = max(ENOUGH_INVOCATIONS // invocations, 8 // abreast)  # 8 words fill a cache sector
-        self.chunks = max(1, ceil_div(terms, MOST_ITEMS - 8), min(wanted, ceil_div(terms, FEWEST_ITEMS)))
+        wanted = min(wanted, ceil_div(terms, max(FEWEST_ITEMS, len(rows) // variants)))
+        if SUBGROUP_SIZE <= wanted < 3 * SUBGROUP_SIZE:  # a few chunks fewer, and their reduction takes a third as long
+            wanted = SUBGROUP_SIZE - 1
+        self.chunks = max(1, ceil_div(terms, MOST_ITEMS - 8), wanted)
         self.partials = device.buffer(4 * len(rows) * chains.count * self.chunks)
         shape = {
             "family": f"sampling/observables/{family}.wgsl",
@@ -77,7 +81,7 @@ class SumReader:
             "items_are": items_are if items else None,
             "run": length,
             "together": together,
-            "of_one_sample": device.of_one_sample(together),
+            "one_sample": device.have_one_sample(together),
             "abreast": abreast,
             "wide_loads": device.bundle == 1 if items_are == "quads" else device.bundle == together > 1,
         }

@@ -86,10 +86,9 @@ class DeviceState:
             "whole_products": kind.has_whole_products,
         }
 
-    def of_one_sample(self, most: int) -> int:
-        """How many chains, from any multiple of that number on, have the same disorder. `most` is a power of two."""
-        chains = self.chains
-        return most if len(chains.samples) == 1 else math.gcd(most, chains.replicas * chains.temperatures)
+    def have_one_sample(self, count: int) -> bool:
+        """Whether so many chains, from any multiple of that number on, have the same disorder."""
+        return len(self.chains.samples) == 1 or self.chains.replicas * self.chains.temperatures % count == 0
 
     def buffer(self, nbytes: int) -> Buffer:
         self._buffers.append(self.context.buffer(nbytes))

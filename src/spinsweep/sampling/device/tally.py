@@ -19,7 +19,7 @@ from spinsweep.sampling.numerics import RandomStream
 
 # Members of a segment, and segments that an invocation of weigh.wgsl sums. A count must fit a byte and a sum 32 bits.
 # Short loops suit a job that leaves the device mostly idle.
-LONG, SHORT = (124, 32), (32, 16)
+LONG, SHORT = (124, 64), (32, 16)
 LONG_FROM_WORDS = 1 << 20
 COUNTS_BYTES = 32 << 20
 

@@ -37,7 +37,9 @@ class Tiles:
         inner = inner[ranks(tile[bonds.first[inner]]) < BONDS_FOR_A_NODE * self.size]
         first, second = bonds.first[inner], bonds.second[inner]
         self.starts = np.searchsorted(tile[first], np.arange(self.count + 1)).astype(np.uint32)
-        self.inner_bonds = np.stack([node[first] | node[second] << 16, inner], axis=1).astype(np.uint32)
+        self.inner_bonds = np.stack(
+            [np.minimum(node[first], node[second]) | np.maximum(node[first], node[second]) << 16, inner], axis=1
+        ).astype(np.uint32)
         outer = np.delete(np.arange(geometry.bond_count), inner)
         self.outer_bonds = np.stack([bonds.first[outer], bonds.second[outer], outer, outer], axis=1).astype(np.uint32)
 

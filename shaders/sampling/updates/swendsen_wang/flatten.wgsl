@@ -1,0 +1,23 @@
+// After the borders: every tile's root that was joined to another points straight to its cluster's root.
+// No site is then more than two steps from that.
+#include "sampling/updates/swendsen_wang/later.wgsl"
+
+var<storage, read> joined: array<u32>;
+
+@compute @workgroup_size(GROUP)
+fn main(invocation: Invocation) {
+    if (flat_index(invocation) - invocation.local) / params.items >= params.fours { return; }
+    let row = flat_group(invocation.group, invocation.groups) * JOINED;
+    let count = joined[row];
+    for (var k = invocation.local; k < count; k += GROUP) {
+        let entry = joined[row + 1u + k];
+        if entry == NONE { continue; }
+        // Only this invocation writes the entry. It notes each step, which shortens the searches that pass it.
+        let base = entry - entry % job.sites;
+        var above = atomicLoad(&labels[base + atomicLoad(&labels[entry])]);
+        while above < ROOT {
+            atomicStore(&labels[entry], above);
+            above = atomicLoad(&labels[base + above]);
+        }
+    }
+}
