@@ -25,10 +25,7 @@ fn main(invocation: Invocation) {
     let word = {{ together }}u * place.x;
     let unit = params.first + place.y;
     take_sample_of(word * LANES);
-#if uniform_step
+    // This adds 0. Held in a register, the step is not fetched again for each block of random numbers.
     let step = params.step + (invocation.group.y >> 31u);
-#else
-    let step = params.step;
-#endif
     share_update(word < job.words, invocation.local, word, unit, step, params.key);
 }

@@ -1,4 +1,4 @@
-// Counts the broken bonds in each segment of a list. Bit 31 of a bond's far end stands for a negative coupling.
+// Counts the broken bonds in each segment of a list. Bit 31 of a bond's far end reverses its sign.
 #include "sampling/measure/segments.wgsl"
 
 var<storage, read> spins: array<u32>;

@@ -1,5 +1,5 @@
 // Local fields of 32 lanes from counts: for each size of coupling, how many neighbours pull a spin down.
-// An entry is a slot, with bit 31 for a negative coupling. A colour's units are its slots, those with most links first.
+// An entry is a slot, with bit 31 for a reversed sign. A colour's units are its slots, those with most links first.
 #include "gpu/popcount.wgsl"
 
 var<storage, read> link_ranges: array<vec4u>;  // [size][unit]: its first four links, how many links it has, and its slot
@@ -19,25 +19,36 @@ fn pulling_down(word: u32, first: u32, link: u32) -> vec4u {
     return down{{ " ^ bitcast<vec4u>(bitcast<vec4i>(entry) >> vec4u(31u))" if signed }};
 }
 
+// Links `first` to `end` of a slot whose own start at `start`.
+fn with_links(own: Fields, word: u32, size: u32, start: u32, first: u32, end: u32) -> Fields {
+    var counts = LaneCounts();
+    var link = first;
+    for (; link + 8u <= end; link += 8u) {
+        counts = count_eight(counts, pulling_down(word, start, link), pulling_down(word, start, link + 4u));
+    }
+    for (; link < end; link += 4u) {
+        let is_link = link + vec4u(0u, 1u, 2u, 3u) < vec4u(end);
+        counts = count_lanes(counts, select(vec4u(0u), pulling_down(word, start, link), is_link));
+    }
+    let bytes = lane_bytes(counts);
+    return Fields(
+#for block in range(8)
+        own[{{ block }}] - 2.0 * sizes[size] * vec4f((bytes[{{ block % 2 }}] >> vec4u({{ 8 * (block // 2) }}u)) & vec4u(255u)),
+#endfor
+    );
+}
+
 fn with_neighbours(own: Fields, word: u32, unit: u32) -> Fields {
     var fields = own;
     for (var size = 0u; size < {{ sizes }}u; size++) {
         let range = link_ranges[size * job.slots + unit];
-        for (var link = 0u; link < range.y;) {
-            var counts = LaneCounts();
-            let end = min(link + MOST_LINKS, range.y);
-            for (; link + 8u <= end; link += 8u) {
-                counts = count_eight(counts, pulling_down(word, range.x, link), pulling_down(word, range.x, link + 4u));
-            }
-            for (; link < end; link += 4u) {
-                let is_link = link + vec4u(0u, 1u, 2u, 3u) < vec4u(end);
-                counts = count_lanes(counts, select(vec4u(0u), pulling_down(word, range.x, link), is_link));
-            }
-            let bytes = lane_bytes(counts);
-#for block in range(8)
-            fields[{{ block }}] -= 2.0 * sizes[size] * vec4f((bytes[{{ block % 2 }}] >> vec4u({{ 8 * (block // 2) }}u)) & vec4u(255u));
-#endfor
+#if has_hubs
+        for (var first = 0u; first < range.y; first += MOST_LINKS) {
+            fields = with_links(fields, word, size, range.x, first, min(first + MOST_LINKS, range.y));
         }
+#else
+        fields = with_links(fields, word, size, range.x, 0u, range.y);
+#endif
     }
     return fields;
 }

@@ -20,13 +20,21 @@ var<storage, read> low_bits: array<u32>;
 fn low_at(entry: u32) -> u32 { return low_bits[entry]; }
 #endif
 
-alias Digits = array<vec4u, {{ logic.bits | length }}>;
-
 // The circuits are bit_logic.py's.
-fn count_digits(word: u32, quad: u32) -> Digits {
-    var digits: Digits;
+#set inputs = []
+#macro chosen(choice, bits, leaves)
+{%- if choice is number %}{{ leaves[choice] }}
+{%- else %}choose_bits({{ bits }}[{{ choice[0] }}], {{ chosen(choice[2], bits, leaves) }}, {{ chosen(choice[1], bits, leaves) }})
+{%- endif %}
+{%- endmacro %}
+#set truth = ("vec4u(0u)", "vec4u(NONE)")
+alias Digits = array<vec4u, {{ logic.bits | length or 1 }}>;
+struct Class { digits: Digits, mirrored: vec4u, middle: vec4u }
+
+fn class_of(word: u32, quad: u32) -> Class {
+    var inputs: array<vec4u, {{ logic.counts | map(attribute="result") | map("length") | sum + with_own_spin }}>;
 #for shell in shells
-#set count = counts[loop.index0]
+#set count = logic.counts[loop.index0]
     {
 #for k in range(shell.degree)
 #if shell.gaps
@@ -43,35 +51,25 @@ fn count_digits(word: u32, quad: u32) -> Digits {
         let wire{{ sum }} = {{ a }} ^ {{ b }} ^ {{ c }};
         let wire{{ sum + 1 }} = ({{ a }} & {{ b }}) | ({{ c }} & ({{ a }} | {{ b }}));
 #endfor
-#for wire in count.digit
-        digits[{{ shell.first_bit + loop.index0 }}] = wire{{ wire }};
+#for wire, _ in count.result
+        inputs[{{ inputs | length }}] = wire{{ wire }};
+#set _ = inputs.append(wire)
 #endfor
     }
 #endfor
 #if with_own_spin
-    digits[{{ logic.bits | length - 1 }}] = load_quad(word, quad);
+    inputs[{{ inputs | length }}] = load_quad(word, quad);
 #endif
-    return digits;
-}
-
-#macro chosen(choice, leaves)
-{%- if choice is number %}{{ leaves[choice] }}
-{%- else %}choose_bits(digits[{{ choice[0] }}], {{ chosen(choice[2], leaves) }}, {{ chosen(choice[1], leaves) }})
-{%- endif %}
-{%- endmacro %}
-#set truth = ("vec4u(0u)", "vec4u(NONE)")
-
-// Mirrored lanes take the digits of their mirror image.
-fn folded(digits: Digits, mirrored: vec4u) -> Digits {
-#if logic.mirror_images
-    return Digits(
-#for image in logic.mirror_images
-        choose_bits(mirrored, {{ chosen(image, truth) }}, digits[{{ loop.index0 }}]),
-#endfor
-    );
+    let mirrored = {{ chosen(logic.mirrored, "inputs", truth) }};
+    var digits: Digits;
+#for own, image in logic.digit_bits
+#if own == image
+    digits[{{ loop.index0 }}] = {{ chosen(own, "inputs", truth) }};
 #else
-    return digits;
+    digits[{{ loop.index0 }}] = choose_bits(mirrored, {{ chosen(image, "inputs", truth) }}, {{ chosen(own, "inputs", truth) }});
 #endif
+#endfor
+    return Class(digits, mirrored, {{ chosen(logic.middle, "inputs", truth) }});
 }
 
 #if logic.distinct <= most_unrolled
@@ -85,7 +83,7 @@ fn plane{{ plane }}(digits: Digits, row: u32) -> vec4u {
 #endif
 #set _ = leaves.append("top%d.%s" % (entry // 4, "xyzw"[entry % 4] * 4))
 #endfor
-    return {{ chosen(logic.index, leaves) }};
+    return {{ chosen(logic.index, "digits", leaves) }};
 }
 #endfor
 #else
@@ -106,10 +104,8 @@ fn planes_of(digits: Digits, row: u32) -> array<vec4u, 8> {
 #endif
 
 fn update(word: u32, quad: u32, step: u32, key: vec2u) {
-    var digits = count_digits(word, quad);
-    let mirrored = {{ chosen(logic.mirrored, truth) }};
-    let middle = {{ chosen(logic.middle, truth) }};
-    digits = folded(digits, mirrored);
+    let found = class_of(word, quad);
+    let digits = found.digits;
     let row = {{ "0u" if one_pattern else "pattern_of(word) * CLASSES" }};
 #if logic.distinct > most_unrolled
     let planes = planes_of(digits, row);
@@ -120,22 +116,22 @@ fn update(word: u32, quad: u32, step: u32, key: vec2u) {
 #for plane in range(8) | reverse
     draw = draw_plane(draw, random_block(step, place, {{ plane }}u, key), {{ ("plane%d(digits, row)" if logic.distinct <= most_unrolled else "planes[%d]") % plane }});
 #if loop.first
-    draw.equal &= ~middle;  // with no field at all, the first bit decides
+    draw.equal &= ~found.middle;  // with no field at all, the first bit decides
 #endif
 #endfor
-    var down = draw_below(draw) ^ mirrored;
+    var below = draw_below(draw);
 
     // One lane in 256 is still tied. The k-th of each word, from the lowest, takes that word's part of block 8 + k.
     var tied = draw.equal;
     for (var rank = 0u; (tied.x | tied.y | tied.z | tied.w) != 0u; rank++) {
         let bit = tied & (vec4u(0u) - tied);
         var entry = 32u * row + firstLeadingBit(bit);  // any entry will do for a word with no tie
-#for place, _, k in logic.bits if place * 2 ** k < logic.distinct
-        entry = select(entry, entry + {{ 32 * place * 2 ** k }}u, (digits[{{ logic.bits.index((place, _, k)) }}] & bit) != vec4u(0u));
+#for place, _, k in logic.bits
+        entry = select(entry, entry + {{ 32 * place * 2 ** k }}u, (digits[{{ loop.index0 }}] & bit) != vec4u(0u));
 #endfor
         let limit = vec4u(low_at(entry.x), low_at(entry.y), low_at(entry.z), low_at(entry.w));
-        down = select(down, down ^ bit, draw_low_bits(vec3u(step, place, 0u), key, rank) < limit);
-        tied ^= bit;
+        below = select(below, below + bit, draw_low_bits(vec3u(step, place, 0u), key, rank) < limit);
+        tied -= bit;
     }
-    store_quad(word, quad, down);
+    store_quad(word, quad, below ^ found.mirrored);
 }

@@ -21,7 +21,7 @@ fn accepts(gap: f32, chain: u32, random: u32) -> bool {
 fn update(chain: u32, quad: u32, step: u32, key: vec2u) {
 #for plane in range(planes)
     let own{{ plane }} = bitcast<vec4f>(load_quad(chain * PLANES + {{ plane }}u, quad));
-    let sums{{ plane }} = vec4f(0.0){% for k in range(2 * torus | length) %} + bitcast<vec4f>(neighbour(chain * PLANES + {{ plane }}u, quad, {{ k }}u)){% endfor %};
+    let sums{{ plane }} = {% for k in range(2 * torus | length) %}{{ " + " if k }}bitcast<vec4f>(neighbour(chain * PLANES + {{ plane }}u, quad, {{ k }}u)){% endfor %};
 #endfor
 #if direction
     let applied = boltzmann.field * FIELD_DIRECTION;

@@ -17,7 +17,12 @@ fn main(invocation: Invocation) {
     if invocation.local == 0u { atomicStore(&queued, 0u); }
     workgroupBarrier();
 
+#if spread
+    let groups = (params.items * params.fours + GROUP - 1u) / GROUP;
+    let index = (flat_group(invocation.group, invocation.groups) * 4099u) % groups * GROUP + invocation.local;
+#else
     let index = flat_index(invocation);
+#endif
     if index / params.items < params.fours {
         let four = four_at(params.first / 4u + index / params.items);
         let chains = chains_of(four);

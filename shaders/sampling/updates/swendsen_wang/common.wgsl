@@ -37,18 +37,23 @@ fn four_at(index: u32) -> Four {
     return Four(index, chains, chains == wanted);
 }
 
-#if spin_bits == 32
-fn value_at(four: Four, k: u32, slot: u32) -> Spin {
-    return Spin({% for plane in range(planes) %}bitcast<f32>(spins[spin_index(four.chains[k], {{ plane }}u, slot)]), {% endfor %});
-}
-#else
-fn value_at(four: Four, k: u32, slot: u32) -> u32 {
-    return (spins[four.index / (LANES / 4u) * job.slots + slot] >> ((4u * four.index + k) % LANES * BITS)) & {{ 2 ** spin_bits - 1 }}u;
-}
-#endif
+alias Values = array<{{ "Spin" if spin_bits == 32 else "u32" }}, 4>;
 
-fn projections_at(four: Four, chains: array<Chain, 4>, slot: u32) -> vec4f {
-    return vec4f({% for k in range(4) %}projection(value_at(four, {{ k }}u, slot), chains[{{ k }}].mirror), {% endfor %});
+fn values_at(four: Four, slot: u32) -> Values {
+#if spin_bits == 32
+    return Values(
+#for k in range(4)
+        Spin({% for plane in range(planes) %}bitcast<f32>(spins[spin_index(four.chains[{{ k }}], {{ plane }}u, slot)]), {% endfor %}),
+#endfor
+    );
+#else
+    let word = spins[four.index / (LANES / 4u) * job.slots + slot] >> (4u * four.index % LANES * BITS);
+    return Values({% for k in range(4) %}(word >> ({{ k }}u * BITS)) & {{ 2 ** spin_bits - 1 }}u, {% endfor %});
+#endif
+}
+
+fn projections_of(values: Values, chains: array<Chain, 4>) -> vec4f {
+    return vec4f({% for k in range(4) %}projection(values[{{ k }}], chains[{{ k }}].mirror), {% endfor %});
 }
 
 fn random_for(item: u32, four: Four, block: u32) -> vec4u { return philox(vec4u(item, four.index, params.step, block), params.key); }

@@ -14,7 +14,12 @@ fn root_of(base: u32, start: u32) -> u32 {
 
 // The result is the node that this made a root no more, or NONE.
 fn join(base: u32, a: u32, b: u32) -> u32 {
-    var ends = vec2u(root_of(base, a), root_of(base, b));
+    // The first steps from both ends are taken together, so that their loads overlap.
+    var ends = vec2u(a, b);
+#for _ in range(2)
+    ends = min(ends, vec2u(atomicLoad(&{{ forest }}[base + ends.x]), atomicLoad(&{{ forest }}[base + ends.y])));
+#endfor
+    if ends.x != ends.y { ends = vec2u(root_of(base, ends.x), root_of(base, ends.y)); }
     while ends.x != ends.y {
         let high = max(ends.x, ends.y);
         let low = min(ends.x, ends.y);

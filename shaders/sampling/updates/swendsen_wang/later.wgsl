@@ -5,6 +5,8 @@
 const JOINED = {{ joined }}u;  // a row of what borders.wgsl notes
 var<storage, read> prepared: array<Chain>;  // [chain - first], from the first pass
 
+fn projections_at(four: Four, chains: array<Chain, 4>, slot: u32) -> vec4f { return projections_of(values_at(four, slot), chains); }
+
 fn chains_of(four: Four) -> array<Chain, 4> {
     return array({% for k in range(4) %}prepared[four.chains[{{ k }}] - params.first], {% endfor %});
 }

@@ -25,13 +25,11 @@ fn main(invocation: Invocation) {
 #if spin_bits == 32
     let four = four_at(first / 4u);
     let chains = chains_of(four);
-#for k in range(4)
-    let old{{ k }} = value_at(four, {{ k }}u, slot);
-#endfor
+    let old = values_at(four, slot);
     let roots = root_labels(four, site);
 #for k in range(4)
     if four.inside[{{ k }}] {
-        let spin = renewed(old{{ k }}, chains[{{ k }}].mirror, roots[{{ k }}] & 0xFFFFu, roots[{{ k }}] >= PINNED);
+        let spin = renewed(old[{{ k }}], chains[{{ k }}].mirror, roots[{{ k }}] & 0xFFFFu, roots[{{ k }}] >= PINNED);
 #for plane in range(planes)
         spins[spin_index(first + {{ k }}u, {{ plane }}u, slot)] = bitcast<u32>(spin[{{ plane }}]);
 #endfor

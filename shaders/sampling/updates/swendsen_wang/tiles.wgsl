@@ -4,12 +4,11 @@
 #set forest = "parents"
 #include "sampling/updates/swendsen_wang/forest.wgsl"
 
-const TILE = {{ tile }}u;
-const SIZE = {{ group_size }}u;
+const TILE = {{ tile }}u;  // nodes, each with its invocation
 const QUEUE = {{ queue }}u;
 var<storage, read> members: array<vec2u>;  // [tile][node]: site and slot, in the order of the sites; NONE at the end
 var<storage, read> tile_starts: array<u32>;
-var<storage, read> inner_bonds: array<vec2u>;  // the smaller node and the larger, 16 bits each; the bond
+var<storage, read> inner_bonds: array<vec2u>;  // the smaller node and the larger, 16 bits each; the bond. Zeros follow the last
 var<storage, read_write> prepared: array<Chain>;
 var<workgroup> own_chains: array<Chain, 4>;
 var<workgroup> parents: array<atomic<u32>, 4u * TILE>;  // [chain][node]
@@ -20,34 +19,41 @@ var<workgroup> queued: atomic<u32>;
 
 fn parents_of(nodes: vec4u) -> vec4u { return vec4u({% for c in range(4) %}atomicLoad(&parents[nodes[{{ c }}]]), {% endfor %}); }
 
-@compute @workgroup_size(SIZE)
+@compute @workgroup_size(TILE)
 fn main(invocation: Invocation) {
     let index = flat_group(invocation.group, invocation.groups);
     if index / params.items >= params.fours { return; }
     let tile = index % params.items;
     let four = four_at(params.first / 4u + index / params.items);
-    if invocation.local < 4u {
-        let chain = four.chains[invocation.local];
+    let node = invocation.local;
+    let site = members[tile * TILE + node].x;
+    let slot = members[tile * TILE + node].y;
+    let values = values_at(four, select(slot, 0u, site == NONE));
+    let first = tile_starts[tile] + node;
+    let end = tile_starts[tile + 1u];
+    var next = inner_bonds[first];
+    if node < 4u {
+        let chain = four.chains[node];
         let own = Chain(mirror_of(chain), weight(usual_gap(), chain));
-        own_chains[invocation.local] = own;
+        own_chains[node] = own;
         if tile == 0u { prepared[chain - params.first] = own; }
         atomicStore(&queued, 0u);
     }
+#for c in range(4)
+    atomicStore(&parents[{{ c }}u * TILE + node], ROOT);
+#endfor
+#if spin_bits == 32
+    workgroupBarrier();
+    projections[node] = projections_of(values, own_chains);
+#else
+    projections[node] = projections_of(values, array<Chain, 4>());  // there are no mirrors to wait for
+#endif
     workgroupBarrier();
 
     let chains = own_chains;
-    for (var node = invocation.local; node < TILE; node += SIZE) {
-#for k in range(4)
-        atomicStore(&parents[{{ k }}u * TILE + node], ROOT);
-#endfor
-        let slot = members[tile * TILE + node].y;
-        if slot != NONE { projections[node] = projections_at(four, chains, slot); }
-    }
-    workgroupBarrier();
-
-    let end = tile_starts[tile + 1u];
-    for (var k = tile_starts[tile] + invocation.local; k < end; k += SIZE) {
-        let bond = inner_bonds[k];
+    for (var k = first; k < end; k += TILE) {
+        let bond = next;
+        next = inner_bonds[k + TILE];
         let ends = vec2u(bond.x & 0xFFFFu, bond.x >> 16u);
         let held = holding_bond(four, chains, bond.y, projections[ends.x], projections[ends.y]);
         // The larger node points to the smaller. If it pointed to another before, those two must still be joined.
@@ -73,28 +79,25 @@ fn main(invocation: Invocation) {
     workgroupBarrier();
 
     let waiting = min(atomicLoad(&queued), QUEUE);
-    for (var k = invocation.local; k < waiting; k += SIZE) { join(0u, queue[k] & 0xFFFFu, queue[k] >> 16u); }
+    for (var k = node; k < waiting; k += TILE) { join(0u, queue[k] & 0xFFFFu, queue[k] >> 16u); }
     workgroupBarrier();
 
-    for (var node = invocation.local; node < TILE; node += SIZE) {
-        let site = members[tile * TILE + node].x;
-        if site == NONE { continue; }
-        // The four searches go in step. Each notes how far it has come, which shortens those that pass this node.
-        let own = node + vec4u(0u, 1u, 2u, 3u) * TILE;
-        var roots = own;
-        for (var above = parents_of(own); any(above < vec4u(ROOT)); above = parents_of(roots)) {
-            roots = min(roots, above);
+    if site == NONE { return; }
+    // The four searches go in step. Each notes how far it has come, which shortens those that pass this node.
+    let own = node + vec4u(0u, 1u, 2u, 3u) * TILE;
+    var roots = own;
+    for (var above = parents_of(own); any(above < vec4u(ROOT)); above = parents_of(roots)) {
+        roots = min(roots, above);
 #for c in range(4)
-            if above[{{ c }}] < ROOT { atomicStore(&parents[own[{{ c }}]], above[{{ c }}]); }
-#endfor
-        }
-        let random = random_for(site, four, CLUSTERS);
-#for c in range(4)
-        let root{{ c }} = members[(tile - {{ c }}u) * TILE + roots[{{ c }}]].x;
-        if four.inside[{{ c }}] {
-            let label = select(root{{ c }}, ROOT | choice_of(random[{{ c }}]), root{{ c }} == site);
-            atomicStore(&labels[(four.chains[{{ c }}] - params.first) * job.sites + site], label);
-        }
+        if above[{{ c }}] < ROOT { atomicStore(&parents[own[{{ c }}]], above[{{ c }}]); }
 #endfor
     }
+    let random = random_for(site, four, CLUSTERS);
+#for c in range(4)
+    let root{{ c }} = members[(tile - {{ c }}u) * TILE + roots[{{ c }}]].x;
+    if four.inside[{{ c }}] {
+        let label = select(root{{ c }}, ROOT | choice_of(random[{{ c }}]), root{{ c }} == site);
+        atomicStore(&labels[(four.chains[{{ c }}] - params.first) * job.sites + site], label);
+    }
+#endfor
 }

@@ -46,9 +46,9 @@ def shell_counts(neighbours: PackedNeighbours, members: int, signed: bool) -> Bo
     )
 
 
-def listed_counts(device: DeviceState, members: int, group_of_bond: Integers, negative: Array | bool) -> BondCounts:
+def listed_counts(device: DeviceState, members: int, group_of_bond: Integers, is_reversed: Array | bool) -> BondCounts:
     bonds, slots = device.layout.geometry.bonds, device.layout.slot_of_site
-    ends = np.stack([slots[bonds.first], slots[bonds.second] | np.where(negative, REVERSED, 0)], axis=1)
+    ends = np.stack([slots[bonds.first], slots[bonds.second] | np.where(is_reversed, REVERSED, 0)], axis=1)
     groups = [ends[group_of_bond == group] for group in range(group_of_bond.max() + 1)]
     length = min(members, round_up(max(map(len, groups)), 4))
     tables, sizes = [], []

@@ -6,7 +6,6 @@ import numpy as np
 
 from spinsweep.arrays import ceil_div
 from spinsweep.gpu import Bound, Buffer
-from spinsweep.gpu.buffers import round_up
 from spinsweep.sampling.device.boltzmann import DeviceWeights
 from spinsweep.sampling.device.state import GROUP, NONE, DeviceState, groups_for
 from spinsweep.sampling.device.tiles import Tiles
@@ -14,13 +13,13 @@ from spinsweep.sampling.numerics import Conditions, RandomStream
 from spinsweep.updates.swendsen_wang import style_of
 
 ITEMS_AT_ONCE = 30 << 20  # sites or outer bonds, over the chains that are labelled together
-NODES_FOR_AN_INVOCATION = 2
+SPREAD = False
 
 
 class ClusterSweeper:
     def __init__(self, device: DeviceState) -> None:
         self.device, self.style, chains = device, style_of(device.kind), device.chains
-        self.rates, tiles = DeviceWeights(device), Tiles(device.layout, device.context.max_workgroup_bytes)
+        self.rates, tiles = DeviceWeights(device), Tiles(device.layout, device.context)
         self.tiles, self.outer_bonds = tiles.count, len(tiles.outer_bonds)
         fours = ITEMS_AT_ONCE // max(chains.model.sites, self.outer_bonds) // 4
         self.at_once = min(chains.count, 4 * fours or 1)
@@ -30,11 +29,9 @@ class ClusterSweeper:
         self.prepared = device.buffer(16 * self.at_once)
         self.labels = device.buffer(4 * self.at_once * chains.model.sites)
         couplings = device.upload(chains.sample.couplings.astype(np.float32))
-        passes = max(NODES_FOR_AN_INVOCATION, ceil_div(tiles.size, device.context.max_workgroup_size))
-        group_size = round_up(ceil_div(tiles.size, passes), 32)
         self.label_tiles = self._bind(
             "tiles",
-            {"tile": tiles.size, "queue": tiles.queue, "group_size": group_size},
+            {"tile": tiles.size, "queue": tiles.queue},
             members=device.upload(tiles.members),
             tile_starts=device.upload(tiles.starts),
             inner_bonds=device.upload(tiles.inner_bonds),
@@ -52,6 +49,7 @@ class ClusterSweeper:
         shared = {"boltzmann": self.rates.buffer, "labels": self.labels, "prepared": self.prepared}
         common = {
             "style": self.style.shader,
+            "spread": SPREAD,
             "renews": name == "renew",
             "joined": self._joined,
             "one_sample": self.device.have_one_sample(4),

@@ -9,6 +9,7 @@ from spinsweep.sampling.device.link_table import REVERSED
 from spinsweep.sampling.device.sparse_neighbours import MOST_PADDING, ranks
 from spinsweep.sampling.device.state import DeviceState
 
+MOST_LINKS = 248  # as in the shader
 LINKS_FOR_A_SIZE = 3  # of an average site. With fewer, turning the counts into fields costs more than counting saves
 
 
@@ -25,9 +26,8 @@ class CountedNeighbours:
     def __init__(self, device: DeviceState) -> None:
         self.device, layout, chains = device, device.layout, device.chains
         assert chains.few_weights
-        (sizes, size_of_bond), (site, neighbour, bond) = chains.few_weights, layout.links
-        couplings = chains.model.couplings[bond]
-        entries = layout.slot_of_site[neighbour] | np.where(couplings < 0, REVERSED, 0)
+        (sizes, size_of_bond, is_reversed), (site, neighbour, bond) = chains.few_weights, layout.links
+        entries = layout.slot_of_site[neighbour] | np.where(is_reversed[bond], REVERSED, 0)
         # Invocations that run in step then have about equally many links.
         degrees = np.bincount(layout.slot_of_site[site], minlength=layout.slots)
         slot_of_unit = np.lexsort((-degrees, np.repeat(np.arange(layout.colours), 4 * np.diff(layout.colour_quads))))
@@ -47,10 +47,15 @@ class CountedNeighbours:
         table = np.zeros((most.sum() * layout.slots if in_columns else fours.sum(), 4), np.uint32)
         table[starts.ravel()[row] + four * (layout.slots if in_columns else 1), place] = entries
 
-        self._fields = chains.sample.fields + np.bincount(site, np.abs(couplings), chains.model.sites)
+        self._fields = chains.sample.fields + np.bincount(site, sizes[size_of_bond[bond]], chains.model.sites)
         self._field: float | None = None
         self.fields = device.buffer(4 * len(self._fields) * layout.slots)
-        self.values = {"sizes": len(sizes), "in_columns": in_columns, "signed": bool((couplings < 0).any())}
+        self.values = {
+            "sizes": len(sizes),
+            "in_columns": in_columns,
+            "signed": bool(is_reversed.any()),
+            "has_hubs": bool(counts.max() > MOST_LINKS),
+        }
         self.buffers: dict[str, Buffer | None] = {
             "link_ranges": device.upload(
                 np.stack(np.broadcast_arrays(starts.T, counts.T, slot_of_unit, 0), axis=-1).astype(np.uint32)

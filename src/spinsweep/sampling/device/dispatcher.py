@@ -13,7 +13,7 @@ from spinsweep.errors import InputError
 from spinsweep.gpu import Buffer, Context
 from spinsweep.gpu.buffers import round_up
 from spinsweep.gpu.philox import round_keys
-from spinsweep.sampling.device.dispatchers import LOOP_LIMIT, ByColour, Dispatcher, Rule, by_word, resident
+from spinsweep.sampling.device.dispatchers import LOOP_LIMIT, ByColour, ByWord, Dispatcher, Rule, resident
 from spinsweep.sampling.device.race import quickest
 from spinsweep.sampling.device.state import NONE, DeviceState
 from spinsweep.sampling.numerics import Conditions, Key, RandomStream
@@ -21,10 +21,10 @@ from spinsweep.study.cutting import JOB_BYTES
 
 BUSY = 1 << 16  # invocations that keep a card busy
 BUSY_WITH_MANY_LINKS = 1 << 18  # these mostly wait for memory
-MOST_SHARERS, FEWEST_SHARED_LINKS = 16, 8
+MOST_SHARERS, FEWEST_SHARED_LINKS = 16, 6
 RACED_BYTES, RACED_BUNDLES = 4 << 20, 32  # a smaller job may be part of a batch, and fewer leave most of a card idle
 RACE_AFTER_SECONDS = 0.5  # a shorter job would not win back the compiling
-RIVAL_WIDTHS = (512, 1024)
+RIVALS = ((512, 1), (512, 2), (1024, 1))  # the most invocations of a workgroup, and its turns
 
 
 def use_shared_memory(context: Context) -> bool:
@@ -68,7 +68,7 @@ class SweepDispatcher:
         self._invocations = device.bundles * max(self._rule.units)
         self._sharers = self._count_sharers() if device.kind.bits == 32 and not by_quads else 1
         # Unit vectors are resident one chain at a time, so a busy card does better with their bundles.
-        may_reside = device.bundle == 1 or self._invocations * self._sharers < BUSY
+        may_reside = device.bundle == 1 or self._invocations * min(self._sharers, 4) < BUSY
         self._chosen = self._free = self._choose(self._rule, may_reside)
         self._clamped: Array | None = None
         is_large = RACED_BYTES < device.state_bytes <= JOB_BYTES and device.bundles >= RACED_BUNDLES
@@ -79,7 +79,7 @@ class SweepDispatcher:
         """Sharing changes the order of a float sum, so it depends on the job and the kind of device alone."""
         most = min(MOST_SHARERS, self.device.layout.geometry.max_degree // FEWEST_SHARED_LINKS)
         wanted = min(most, BUSY_WITH_MANY_LINKS // self._invocations) if has_idle_units(self.device.context) else 1
-        return 1 << (2 * wanted // 3).bit_length()  # the nearest power of two
+        return 1 << (wanted // 2).bit_length()  # a power of two
 
     def _choose(self, rule: Rule, may_reside: bool) -> Dispatcher:
         within = resident(rule, self._sharers) if may_reside and use_shared_memory(self.device.context) else None
@@ -88,9 +88,9 @@ class SweepDispatcher:
     def _rivals(self) -> Iterator[Dispatcher]:
         if not isinstance(self._free, ByColour):
             yield ByColour(self._rule)
-        most = self.device.context.max_workgroup_size
-        widths = {round_up(self._rule.width_within(min(width, most)), 32) for width in RIVAL_WIDTHS}
-        yield from filter(None, (by_word(self._rule, width) for width in sorted(widths)))
+        rule, most = self._rule, self.device.context.max_workgroup_size
+        shapes = {(round_up(rule.width_within(min(width, most)), 32), turns) for width, turns in RIVALS}
+        yield from (ByWord(rule, *shape) for shape in sorted(shapes) if rule.sweeps_in_a_dispatch(*shape))
 
     @cached_property
     def _clamps(self) -> Buffer:

@@ -1,6 +1,6 @@
 """The ways to run an update rule over the colours. Each has its shader in shaders/sampling/dispatch."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -22,9 +22,6 @@ SHARING_GROUP = 256
 HEAD_STEPS = (
     128  # in the table of blocks.wgsl, which then fills the 16 KiB that every adapter binds as a uniform buffer
 )
-SERPENTINE = True
-UNIFORM_STEP = False
-RESIDENT_WIDTH = 256
 
 
 @dataclass(frozen=True)
@@ -51,10 +48,9 @@ class Rule:
         """Invocations that go over the largest colour in equal passes."""
         return ceil_div(max(self.units), ceil_div(max(self.units), most))
 
-    def sweeps_in_a_dispatch(self, width: int) -> int:
-        return min(
-            MOST_SWEEPS, LOOP_LIMIT // sum(2 + ceil_div(units, width) * (self.loops + 1) for units in self.units)
-        )
+    def sweeps_in_a_dispatch(self, width: int, turns: int = 1) -> int:
+        loops = turns * sum(2 + ceil_div(units, width) * (self.loops + 1) for units in self.units)
+        return min(MOST_SWEEPS, LOOP_LIMIT // loops)
 
     def bind(self, dispatcher: str, values: Mapping[str, object], together: int, **buffers: Buffer) -> Bound:
         """An invocation takes `together` words."""
@@ -68,6 +64,28 @@ class Dispatcher(Protocol):
     def sweep(self, key: Key, first: int, count: int) -> None: ...
 
 
+class Heads:
+    """The table of blocks.wgsl, for a rule that draws through it."""
+
+    def __init__(self, rule: Rule) -> None:
+        self.values = {"head_steps": HEAD_STEPS} if rule.in_blocks else {}
+        self.buffers = {"heads": rule.device.buffer(16 * 8 * HEAD_STEPS)} if rule.in_blocks else {}
+        self._fill = rule.device.bind("dispatch/heads", **self.buffers) if rule.in_blocks else None
+        self._dispatch = rule.device.stream.dispatch
+        self._tabled: tuple[int, ...] = ()
+
+    def stretches(self, key: Key, first: int, count: int) -> Iterator[range]:
+        """Each is tabled when it is reached."""
+        if not self._fill:
+            yield range(first, first + count)
+            return
+        for start in range(first - first % HEAD_STEPS, first + count, HEAD_STEPS):
+            if self._tabled != (*key, start):
+                self._tabled = (*key, start)
+                self._dispatch(self._fill, 8 * HEAD_STEPS // GROUP, self._tabled)
+            yield range(max(first, start), min(first + count, start + HEAD_STEPS))
+
+
 class ByColour:
     """A dispatch for each colour, for any size. So many `sharers` add up the links of one slot."""
 
@@ -75,18 +93,14 @@ class ByColour:
         device, size = rule.device, SHARING_GROUP if sharers > 1 else GROUP
         if not device.context.is_hardware:  # a processor runs a workgroup's idle invocations too
             size = min(size, round_up(device.bundles * max(rule.units), PROCESSOR_LANES) * sharers)
-        values: dict[str, object] = {"group_size": size, "sharers": sharers, "uniform_step": UNIFORM_STEP}
+        values: dict[str, object] = {"group_size": size, "sharers": sharers}
         values |= {} if rule.by_quads else {"one_key": True}  # those are short of registers
-        self._dispatch, self._fill_heads, buffers = device.stream.dispatch, None, {}
-        self._tabled: tuple[int, ...] = ()
-        if rule.in_blocks and HEAD_STEPS:
-            values["head_steps"], buffers["heads"] = HEAD_STEPS, device.buffer(16 * 8 * HEAD_STEPS)
-            self._fill_heads = device.bind("dispatch/heads", **buffers)
-        self._kernel = rule.bind("by_colour", values, device.bundle, **buffers)
+        self._dispatch, self._heads = device.stream.dispatch, Heads(rule)
+        self._kernel = rule.bind("by_colour", values | self._heads.values, device.bundle, **self._heads.buffers)
         groups = [ceil_div(device.bundles * units, size // sharers) for units in rule.units]
         self._colours = [  # in even and in odd sweeps
             [
-                (count, (first, units, NONE // units, count, (odd * len(groups) + colour) % 2 * SERPENTINE))
+                (count, (first, units, NONE // units, count, (odd * len(groups) + colour) % 2))
                 for colour, (first, units, count) in enumerate(zip(rule.starts, rule.units, groups, strict=False))
             ]
             for odd in range(2)
@@ -94,23 +108,40 @@ class ByColour:
 
     def sweep(self, key: Key, first: int, count: int) -> None:
         dispatch, kernel = self._dispatch, self._kernel
-        for step in range(first, first + count):
-            if self._fill_heads and self._tabled != (tabled := (*key, step - step % HEAD_STEPS)):
-                self._tabled = tabled
-                dispatch(self._fill_heads, 8 * HEAD_STEPS // GROUP, tabled)
-            head = (*key, step)
-            for groups, colour in self._colours[step % 2]:
-                dispatch(kernel, groups, head + colour)
+        for steps in self._heads.stretches(key, first, count):
+            for step in steps:
+                head = (*key, step)
+                for groups, colour in self._colours[step % 2]:
+                    dispatch(kernel, groups, head + colour)
 
 
 class ByWord:
-    """A workgroup takes its own words through all colours and many sweeps."""
+    """A workgroup takes `turns` bundles in turn through many sweeps, while the caches hold their spins."""
 
-    def __init__(self, rule: Rule, shader: str, width: int, values: Mapping[str, object], words: int) -> None:
-        device, together = rule.device, words if shader == "by_word" else 1
+    def __init__(self, rule: Rule, width: int, turns: int) -> None:
+        device, self._turns, self._heads = rule.device, turns, Heads(rule)
+        values = {"width": width, "sharers": 1, "one_key": True, **self._heads.values}
         starts = device.upload(np.array(rule.starts, np.uint32))
-        self._kernel = rule.bind(shader, {**values, "width": width, "one_key": True}, together, colour_starts=starts)
-        self._dispatch, self._groups = device.stream.dispatch, ceil_div(device.chains.words, words)
+        self._kernel = rule.bind("by_word", values, device.bundle, colour_starts=starts, **self._heads.buffers)
+        self._dispatch, self._groups = device.stream.dispatch, ceil_div(device.bundles, turns)
+        self._most = rule.sweeps_in_a_dispatch(width, turns)
+
+    def sweep(self, key: Key, first: int, count: int) -> None:
+        for steps in self._heads.stretches(key, first, count):
+            for step in steps[:: self._most]:
+                self._dispatch(
+                    self._kernel, self._groups, (*key, step, min(self._most, steps.stop - step), self._turns)
+                )
+
+
+class Resident:
+    """A workgroup holds `pack` words' spins in its own memory for many sweeps."""
+
+    def __init__(self, rule: Rule, width: int, pack: int, sharers: int) -> None:
+        device, held = rule.device, pack * rule.starts[-1] * rule.device.kind.planes
+        values = {"width": width, "pack": pack, "held": held, "sharers": sharers, "one_key": True}
+        self._kernel = rule.bind("resident", values, 1, colour_starts=device.upload(np.array(rule.starts, np.uint32)))
+        self._dispatch, self._groups = device.stream.dispatch, ceil_div(device.chains.words, pack)
         self._most = rule.sweeps_in_a_dispatch(width)
 
     def sweep(self, key: Key, first: int, count: int) -> None:
@@ -118,20 +149,12 @@ class ByWord:
             self._dispatch(self._kernel, self._groups, (*key, step, min(self._most, first + count - step)))
 
 
-def by_word(rule: Rule, width: int) -> ByWord | None:
-    """In device memory, whose cache then serves most loads."""
-    return ByWord(rule, "by_word", width, {}, rule.device.bundle) if rule.sweeps_in_a_dispatch(width) else None
-
-
-def resident(rule: Rule, sharers: int) -> ByWord | None:
-    """In workgroup memory, if the spins fit there. It takes fewer `sharers` where a workgroup has no room for all."""
+def resident(rule: Rule, sharers: int) -> Resident | None:
+    """If the spins fit workgroup memory. It takes fewer `sharers` where a workgroup has no room for all."""
     device, context, words = rule.device, rule.device.context, rule.device.chains.words
-    width = rule.width_within(min(RESIDENT_WIDTH if words >= MANY_WORDS else 512, context.max_workgroup_size))
+    width = rule.width_within(min(256 if words >= MANY_WORDS else 512, context.max_workgroup_size))
     sharers = min(sharers, context.max_workgroup_size // width)
     pack = max(1, min(GROUP // (width * sharers), words // MANY_WORDS))
-    held = pack * rule.starts[-1] * device.kind.planes
-    shared_fields = 4 * device.kind.planes * width * pack * sharers * (sharers > 1)
-    if held * (16 if rule.by_quads else 4) + shared_fields > context.max_workgroup_bytes:
-        return None
-    values = {"pack": pack, "held": held, "sharers": sharers}
-    return ByWord(rule, "resident", width, values, pack) if rule.sweeps_in_a_dispatch(width) else None
+    entries = rule.starts[-1] * (4 if rule.by_quads else 1) + (width * sharers if sharers > 1 else 0)
+    fits = 4 * pack * device.kind.planes * entries <= context.max_workgroup_bytes
+    return Resident(rule, width, pack, sharers) if fits and rule.sweeps_in_a_dispatch(width) else None

@@ -18,7 +18,6 @@ class ShellLinks(NamedTuple):
     degree: int
     gaps: bool
     first_link: int
-    first_bit: int  # of its digit, among the bit planes of a class
 
 
 class PackedNeighbours:
@@ -32,10 +31,10 @@ class PackedNeighbours:
             device.layout.torus,
         )
         self.shells: list[ShellLinks] = []
-        self.degree = bits = 0
+        self.degree = 0
         for shell in field_classes.shells:
-            self.shells.append(ShellLinks(shell.degree, shell.gaps, self.degree, bits))
-            self.degree, bits = self.degree + shell.degree, bits + (shell.digits - 1).bit_length()
+            self.shells.append(ShellLinks(shell.degree, shell.gaps, self.degree))
+            self.degree += shell.degree
         values, links = ({}, None) if torus else upload_links(device, self._table())
         self.buffers: dict[str, Buffer | None] = {"links": links}
         if disorder and disorder.bonds == "bimodal":

@@ -70,8 +70,8 @@ class SumReader:
         invocations = round_up(ceil_div(chains.count, together), abreast) * variants
         wanted = max(ENOUGH_INVOCATIONS // invocations, 8 // abreast)  # 8 words fill a cache sector
         wanted = min(wanted, ceil_div(terms, max(FEWEST_ITEMS, len(rows) // variants)))
-        if SUBGROUP_SIZE <= wanted < 3 * SUBGROUP_SIZE:  # a few chunks fewer, and their reduction takes a third as long
-            wanted = SUBGROUP_SIZE - 1
+        # Whole subgroups read whole cache lines. With fewer chunks than that, their reduction takes a third as long.
+        wanted = min(wanted, SUBGROUP_SIZE - 1) if wanted < 3 * SUBGROUP_SIZE else wanted - wanted % SUBGROUP_SIZE
         self.chunks = max(1, ceil_div(terms, MOST_ITEMS - 8), wanted)
         self.partials = device.buffer(4 * len(rows) * chains.count * self.chunks)
         shape = {

@@ -32,7 +32,7 @@ def packed_readers(device: DeviceState, spec: MeasurementSpec) -> list[Reader]:
     if neighbours := packed_neighbours(device):
         counts, sizes = shell_counts(neighbours, members, True), [s.coupling for s in neighbours.field_classes.shells]
     elif few := chains.few_weights:
-        counts, sizes = listed_counts(device, members, few.size_of_bond, chains.model.couplings < 0), list(few.sizes)
+        counts, sizes = listed_counts(device, members, few.size_of_bond, few.is_reversed), list(few.sizes)
     bonds = [Row(None, 1, -int(spec.quantised(size))) for size in sizes]
     has_one_field = neighbours or (counts and spec.model.field_weights is None and not chains.sample.fields.any())
     readers: list[Reader] = [] if has_one_field else [energy_reader(device, spec, with_bonds=not counts)]

@@ -5,12 +5,13 @@ import math
 import numpy as np
 
 from spinsweep.arrays import Integers, ceil_div
+from spinsweep.gpu import Context
 from spinsweep.model import Geometry, Lattice
 from spinsweep.sampling.device.sparse_neighbours import ranks
 from spinsweep.sampling.device.state import NONE
 from spinsweep.sampling.numerics import Layout
 
-TILE_SIZES = (32, 1024)  # the least and the most
+TILE_SIZES = (32, 512)  # the least and the most
 NODE_BYTES, OTHER_BYTES = 32, 128  # of workgroup memory, beside the queue
 QUEUED_FOR_A_NODE = 2
 BONDS_FOR_A_NODE = 16  # in a tile; any more go with the outer bonds, which keeps a workgroup's loops short
@@ -19,10 +20,10 @@ BONDS_FOR_A_NODE = 16  # in a tile; any more go with the outer bonds, which keep
 class Tiles:
     """The tables of shaders/sampling/updates/swendsen_wang/tiles.wgsl and borders.wgsl."""
 
-    def __init__(self, layout: Layout, workgroup_bytes: int) -> None:
+    def __init__(self, layout: Layout, context: Context) -> None:
         geometry, bonds = layout.geometry, layout.geometry.bonds
-        room = (workgroup_bytes - OTHER_BYTES) // (NODE_BYTES + 4 * QUEUED_FOR_A_NODE)
-        tile = _tile_of_site(geometry, min(room, TILE_SIZES[1]))
+        room = (context.max_workgroup_bytes - OTHER_BYTES) // (NODE_BYTES + 4 * QUEUED_FOR_A_NODE)
+        tile = _tile_of_site(geometry, min(room, context.max_workgroup_size, TILE_SIZES[1]))
         self.size = max(int(np.bincount(tile).max()), TILE_SIZES[0])
         self.queue = QUEUED_FOR_A_NODE * self.size
         self.count = int(tile.max()) + 1
@@ -40,6 +41,7 @@ class Tiles:
         self.inner_bonds = np.stack(
             [np.minimum(node[first], node[second]) | np.maximum(node[first], node[second]) << 16, inner], axis=1
         ).astype(np.uint32)
+        self.inner_bonds = np.pad(self.inner_bonds, ((0, 2 * self.size), (0, 0)))  # the shader loads ahead
         outer = np.delete(np.arange(geometry.bond_count), inner)
         self.outer_bonds = np.stack([bonds.first[outer], bonds.second[outer], outer, outer], axis=1).astype(np.uint32)
 

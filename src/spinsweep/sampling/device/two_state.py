@@ -5,7 +5,7 @@ from types import ModuleType
 
 import numpy as np
 
-from spinsweep.sampling.device.bit_logic import class_logic, count_of
+from spinsweep.sampling.device.bit_logic import class_logic
 from spinsweep.sampling.device.counted_neighbours import CountedNeighbours, is_worth_counting
 from spinsweep.sampling.device.dispatcher import SweepDispatcher
 from spinsweep.sampling.device.packed_neighbours import packed_neighbours
@@ -47,7 +47,6 @@ class MultiSpinSweeper:
     def _dispatcher(self, symmetric: bool) -> SweepDispatcher:
         rows = self.device.patterns * self.classes
         values = self.neighbours.values | {
-            "counts": tuple(map(count_of, self.field_classes.shells)),
             "logic": class_logic(self.field_classes, self.with_own_spin, symmetric),
             "most_unrolled": MOST_UNROLLED_CLASSES,
             "with_own_spin": self.with_own_spin,

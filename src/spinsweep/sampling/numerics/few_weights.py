@@ -4,20 +4,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spinsweep.arrays import Floats, Integers
+from spinsweep.arrays import Array, Floats, Integers
 from spinsweep.model import Disorder, Model
 
 MOST_SIZES = 8
 
 
 class FewWeights(NamedTuple):
-    sizes: Floats  # each distinct |J|
+    sizes: Floats  # one J for each distinct |J|
     size_of_bond: Integers
+    is_reversed: Array  # for each bond: its sign is not that of its size
 
 
 def find_few_weights(model: Model, disorder: Disorder | None) -> FewWeights | None:
     if model.spin.bits > 1 or (disorder and disorder.bonds != "none"):
         return None
-    each = np.abs(model.couplings)
-    sizes = np.unique(each)
-    return FewWeights(sizes, sizes.searchsorted(each)) if 0 < len(sizes) <= MOST_SIZES else None
+    couplings = model.couplings
+    sizes = np.unique(np.abs(couplings))
+    if not 0 < len(sizes) <= MOST_SIZES:
+        return None
+    size_of_bond = sizes.searchsorted(np.abs(couplings))
+    sizes[size_of_bond] = couplings
+    return FewWeights(sizes, size_of_bond, couplings != sizes[size_of_bond])
