@@ -33,7 +33,7 @@ fn with_links(own: Fields, word: u32, size: u32, start: u32, first: u32, end: u3
     let bytes = lane_bytes(counts);
     return Fields(
 #for block in range(8)
-        own[{{ block }}] - 2.0 * sizes[size] * vec4f((bytes[{{ block % 2 }}] >> vec4u({{ 8 * (block // 2) }}u)) & vec4u(255u)),
+        own[{{ block }}] - {{ 2 / 256 ** (block // 2) }} * sizes[size] * vec4f(bytes[{{ block % 2 }}] & vec4u({{ 255 * 256 ** (block // 2) }}u)),
 #endfor
     );
 }

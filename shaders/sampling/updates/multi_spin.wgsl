@@ -28,11 +28,11 @@ fn low_at(entry: u32) -> u32 { return low_bits[entry]; }
 {%- endif %}
 {%- endmacro %}
 #set truth = ("vec4u(0u)", "vec4u(NONE)")
-alias Digits = array<vec4u, {{ logic.bits | length or 1 }}>;
+alias Digits = array<vec4u, {{ logic.bits | length }}>;
 struct Class { digits: Digits, mirrored: vec4u, middle: vec4u }
 
 fn class_of(word: u32, quad: u32) -> Class {
-    var inputs: array<vec4u, {{ logic.counts | map(attribute="result") | map("length") | sum + with_own_spin }}>;
+    var inputs: Digits;
 #for shell in shells
 #set count = logic.counts[loop.index0]
     {
@@ -51,7 +51,7 @@ fn class_of(word: u32, quad: u32) -> Class {
         let wire{{ sum }} = {{ a }} ^ {{ b }} ^ {{ c }};
         let wire{{ sum + 1 }} = ({{ a }} & {{ b }}) | ({{ c }} & ({{ a }} | {{ b }}));
 #endfor
-#for wire, _ in count.result
+#for wire in count.digit
         inputs[{{ inputs | length }}] = wire{{ wire }};
 #set _ = inputs.append(wire)
 #endfor
@@ -61,13 +61,13 @@ fn class_of(word: u32, quad: u32) -> Class {
     inputs[{{ inputs | length }}] = load_quad(word, quad);
 #endif
     let mirrored = {{ chosen(logic.mirrored, "inputs", truth) }};
-    var digits: Digits;
-#for own, image in logic.digit_bits
-#if own == image
-    digits[{{ loop.index0 }}] = {{ chosen(own, "inputs", truth) }};
-#else
-    digits[{{ loop.index0 }}] = choose_bits(mirrored, {{ chosen(image, "inputs", truth) }}, {{ chosen(own, "inputs", truth) }});
+    var digits = inputs;
+#for image in logic.images
+#if image is not none
+    digits[{{ loop.index0 }}] = choose_bits(mirrored, {{ chosen(image, "inputs", truth) }}, inputs[{{ loop.index0 }}]);
 #endif
+    // This multiplies by 1. A compiler that sees how a bit was made works it out again in each of its many uses.
+    digits[{{ loop.index0 }}] *= min(job.words, 1u);
 #endfor
     return Class(digits, mirrored, {{ chosen(logic.middle, "inputs", truth) }});
 }
@@ -119,7 +119,7 @@ fn update(word: u32, quad: u32, step: u32, key: vec2u) {
     draw.equal &= ~found.middle;  // with no field at all, the first bit decides
 #endif
 #endfor
-    var below = draw_below(draw);
+    var down = draw_below(draw) ^ found.mirrored;
 
     // One lane in 256 is still tied. The k-th of each word, from the lowest, takes that word's part of block 8 + k.
     var tied = draw.equal;
@@ -127,11 +127,13 @@ fn update(word: u32, quad: u32, step: u32, key: vec2u) {
         let bit = tied & (vec4u(0u) - tied);
         var entry = 32u * row + firstLeadingBit(bit);  // any entry will do for a word with no tie
 #for place, _, k in logic.bits
+#if place * 2 ** k < logic.distinct
         entry = select(entry, entry + {{ 32 * place * 2 ** k }}u, (digits[{{ loop.index0 }}] & bit) != vec4u(0u));
+#endif
 #endfor
         let limit = vec4u(low_at(entry.x), low_at(entry.y), low_at(entry.z), low_at(entry.w));
-        below = select(below, below + bit, draw_low_bits(vec3u(step, place, 0u), key, rank) < limit);
+        down = select(down, down ^ bit, draw_low_bits(vec3u(step, place, 0u), key, rank) < limit);
         tied -= bit;
     }
-    store_quad(word, quad, below ^ found.mirrored);
+    store_quad(word, quad, down);
 }

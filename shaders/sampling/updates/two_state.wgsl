@@ -67,7 +67,7 @@ fn local_fields(word: u32, unit: u32, slot: u32) -> Fields {
 fn decide(old: u32, block: u32, gap: vec4f, chance: vec4f) -> vec4u {
 #if update == "heat_bath"
     // The rare outcome takes the small numbers, where float32 is finest.
-    let rare = fma(chance, exp2(min(abs(gap), vec4f(80.0))), chance - 0x1p32f);
+    let rare = fma(exp2(-abs(gap)), chance - 0x1p32f, chance);
     return bitcast<vec4u>(rare) ^ bitcast<vec4u>(gap);
 #else
     let gain = min(select(-gap, gap, is_set(old, block)), vec4f(0.0));

@@ -29,12 +29,16 @@ fn update(chain: u32, quad: u32, step: u32, key: vec2u) {
     var applied = Spin();
     applied[FIELD_AXIS] = boltzmann.field;
 #endif
+    // Block j has each spin's j-th number, so that only as many blocks are made as the rule takes numbers.
+#for block in range(3)
+    let block{{ block }} = philox(vec4u(step, chain * {{ slots // 4 }}u + quad, 0u, {{ block }}u), key);
+#endfor
 #for k in range(4)
     let spin{{ k }} = renewed(
         Spin({% for plane in range(planes) %}own{{ plane }}[{{ k }}], {% endfor %}),
         applied + boltzmann.exchange * Spin({% for plane in range(planes) %}sums{{ plane }}[{{ k }}], {% endfor %}),
         chain,
-        slot_random(chain, 4u * quad + {{ k }}u, step, key),
+        vec4u({% for block in range(3) %}block{{ block }}[{{ k }}], {% endfor %}0u),
     );
 #endfor
 #for plane in range(planes)

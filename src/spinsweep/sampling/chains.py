@@ -126,6 +126,16 @@ class Chains:
         return find_field_classes(self.model, self.disorder, self.layout)
 
     @cached_property
+    def by_formula(self) -> bool:
+        """Whether all bonds are alike, and a formula gives the neighbours."""
+        return bool(self.layout.torus) and not self.disorder and terms_of(self.model)[0].is_plain
+
+    @property
+    def vectors_in_quads(self) -> bool:
+        """Whether unit vectors are updated four slots at a time."""
+        return self.kind.bits == 32 and self.by_formula
+
+    @cached_property
     def few_weights(self) -> FewWeights | None:
         return find_few_weights(self.model, self.disorder)
 

@@ -1,7 +1,7 @@
 """Which code sweeps which chains. The first kernel that applies is taken, and there is no default."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from types import ModuleType
 
@@ -43,6 +43,12 @@ def _local(update: str, bits: int, rule: Rule, stream: RandomStream = RandomStre
     return Kernel(update, bits, partial(LocalSweeper, rule=rule, stream=stream), on_device)
 
 
+def _vector(update: str, rule: Rule, stream: RandomStream = RandomStream.SWEEP) -> tuple[Kernel, Kernel]:
+    """On a clean torus four unit vectors share their blocks of random numbers, which version 1 did not."""
+    kernel = _local(update, 32, rule, stream)
+    return replace(kernel, applies=lambda chains: chains.vectors_in_quads, version=3), kernel
+
+
 def _two_state(update: str, rules: ModuleType) -> tuple[Kernel, Kernel]:
     """`rules` is the update's file, which gives `chance_down` and `two_state`."""
     on_host, on_device = partial(MultiSpinSweeper, rules), partial(two_state.MultiSpinSweeper, rules)
@@ -66,10 +72,10 @@ KERNELS = (
     Kernel("heat_bath", 8, _heat_bath, local.clock_heat_bath, lambda chains: chains.model.kind == "clock"),
     Kernel("heat_bath", 8, _heat_bath, local.discrete_heat_bath),
     _local("metropolis", 8, metropolis.discrete),
-    _local("heat_bath", 32, heat_bath.vector),
-    _local("metropolis", 32, metropolis.vector),
-    _local("overrelaxation", 32, overrelaxation.vector, RandomStream.OVERRELAXATION),
-    _local("descent", 32, descent.vector),
+    *_vector("heat_bath", heat_bath.vector),
+    *_vector("metropolis", metropolis.vector),
+    *_vector("overrelaxation", overrelaxation.vector, RandomStream.OVERRELAXATION),
+    *_vector("descent", descent.vector),
     *(
         Kernel("swendsen_wang", bits, ClusterSweeper, clusters.ClusterSweeper, takes_any_term=False)
         for bits in (1, 8, 32)

@@ -11,33 +11,38 @@ var<storage, read_write> joined: array<u32>;
 var<workgroup> queue: array<vec2u, 4u * GROUP>;  // the bond's place in outer_bonds, and where its chain's labels start
 var<workgroup> queued: atomic<u32>;
 
+#if spin_bits == 32
+var<storage, read> projected: array<vec4f>;  // [four][site]
+
+fn projections_at(four: Four, site: u32) -> vec4f { return projected[(four.index - params.first / 4u) * job.sites + site]; }
+#else
+#include "sampling/state/places.wgsl"
+
+fn projections_at(four: Four, site: u32) -> vec4f { return projections_of(values_at(four, place_of(site)), array<Chain, 4>()); }
+#endif
+
+// Neighbouring workgroups take different chains, since joins within one would get in each other's way.
 @compute @workgroup_size(GROUP)
 fn main(invocation: Invocation) {
-    if (flat_index(invocation) - invocation.local) / params.items >= params.fours { return; }
+    let group = flat_group(invocation.group, invocation.groups);
+    if group / params.fours * GROUP >= params.items { return; }
     if invocation.local == 0u { atomicStore(&queued, 0u); }
     workgroupBarrier();
 
-#if spread
-    let groups = (params.items * params.fours + GROUP - 1u) / GROUP;
-    let index = (flat_group(invocation.group, invocation.groups) * 4099u) % groups * GROUP + invocation.local;
-#else
-    let index = flat_index(invocation);
-#endif
-    if index / params.items < params.fours {
-        let four = four_at(params.first / 4u + index / params.items);
-        let chains = chains_of(four);
-        let bond = outer_bonds[index % params.items];
-        let near = projections_at(four, chains, place_of(bond.x));
-        var held = holding_bond(four, chains, bond.z, near, projections_at(four, chains, place_of(bond.y)));
+    let item = group / params.fours * GROUP + invocation.local;
+    if item < params.items {
+        let four = four_at(params.first / 4u + group % params.fours);
+        let bond = outer_bonds[item];
+        var held = holding_bond(four, chains_of(four), bond.z, projections_at(four, bond.x), projections_at(four, bond.y));
         for (var place = atomicAdd(&queued, countOneBits(held)); held != 0u; place++) {
-            queue[place] = vec2u(index % params.items, (4u * four.index + firstTrailingBit(held) - params.first) * job.sites);
+            queue[place] = vec2u(item, (4u * four.index + firstTrailingBit(held) - params.first) * job.sites);
             held &= held - 1u;
         }
     }
     workgroupBarrier();
 
     let waiting = atomicLoad(&queued);
-    let row = flat_group(invocation.group, invocation.groups) * JOINED;
+    let row = group * JOINED;
     if invocation.local == 0u { joined[row] = waiting; }
     for (var k = invocation.local; k < waiting; k += GROUP) {
         let bond = outer_bonds[queue[k].x];

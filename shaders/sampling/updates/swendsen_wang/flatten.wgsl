@@ -6,8 +6,9 @@ var<storage, read> joined: array<u32>;
 
 @compute @workgroup_size(GROUP)
 fn main(invocation: Invocation) {
-    if (flat_index(invocation) - invocation.local) / params.items >= params.fours { return; }
-    let row = flat_group(invocation.group, invocation.groups) * JOINED;
+    let group = flat_group(invocation.group, invocation.groups);
+    if group / params.fours * GROUP >= params.items { return; }
+    let row = group * JOINED;
     let count = joined[row];
     for (var k = invocation.local; k < count; k += GROUP) {
         let entry = joined[row + 1u + k];

@@ -1,5 +1,6 @@
 // In a field, each site has a bond to a ghost spin that never changes. One that holds pins the site's cluster.
 #include "sampling/updates/swendsen_wang/later.wgsl"
+#include "sampling/state/places.wgsl"
 #set forest = "labels"
 #include "sampling/updates/swendsen_wang/forest.wgsl"
 
@@ -12,7 +13,7 @@ fn main(invocation: Invocation) {
     let four = four_at(params.first / 4u + index / job.sites);
     let chains = chains_of(four);
     let site = index % job.sites;
-    let here = projections_at(four, chains, place_of(site));
+    let here = projections_of(values_at(four, place_of(site)), chains);
     let at = samples_of(four) * job.sites + site;
     let strengths = vec4f({% for k in range(4) %}fields[at[{{ k }}]], {% endfor %});
     let gaps = vec4f({% for k in range(4) %}field_gap(here[{{ k }}], chains[{{ k }}].mirror), {% endfor %});

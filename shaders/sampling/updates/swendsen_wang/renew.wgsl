@@ -1,6 +1,7 @@
 // The last pass: every spin takes the choice in the label of its cluster's root.
 // An invocation takes one site of a word, or of four chains of unit vectors.
 #include "sampling/updates/swendsen_wang/later.wgsl"
+#include "sampling/state/places.wgsl"
 
 const AT_ONCE = max(LANES, 4u);
 

@@ -5,11 +5,15 @@
 #include "sampling/updates/swendsen_wang/forest.wgsl"
 
 const TILE = {{ tile }}u;  // nodes, each with its invocation
+const AT_A_BORDER = 0x80000000u;  // in the slot of a site that has an outer bond
 const QUEUE = {{ queue }}u;
 var<storage, read> members: array<vec2u>;  // [tile][node]: site and slot, in the order of the sites; NONE at the end
-var<storage, read> tile_starts: array<u32>;
-var<storage, read> inner_bonds: array<vec2u>;  // the smaller node and the larger, 16 bits each; the bond. Zeros follow the last
+// For each tile, where its bonds start and end. Then each bond: its smaller node and its larger, 16 bits each; its number.
+var<storage, read> inner_bonds: array<vec2u>;
 var<storage, read_write> prepared: array<Chain>;
+#if spin_bits == 32
+var<storage, read_write> projected: array<vec4f>;  // [four][site], for the borders
+#endif
 var<workgroup> own_chains: array<Chain, 4>;
 var<workgroup> parents: array<atomic<u32>, 4u * TILE>;  // [chain][node]
 var<workgroup> projections: array<vec4f, TILE>;
@@ -27,10 +31,10 @@ fn main(invocation: Invocation) {
     let four = four_at(params.first / 4u + index / params.items);
     let node = invocation.local;
     let site = members[tile * TILE + node].x;
-    let slot = members[tile * TILE + node].y;
+    let slot = members[tile * TILE + node].y % AT_A_BORDER;
     let values = values_at(four, select(slot, 0u, site == NONE));
-    let first = tile_starts[tile] + node;
-    let end = tile_starts[tile + 1u];
+    let first = inner_bonds[tile].x + node;
+    let end = inner_bonds[tile].y;
     var next = inner_bonds[first];
     if node < 4u {
         let chain = four.chains[node];
@@ -45,6 +49,7 @@ fn main(invocation: Invocation) {
 #if spin_bits == 32
     workgroupBarrier();
     projections[node] = projections_of(values, own_chains);
+    if site != NONE && members[tile * TILE + node].y >= AT_A_BORDER { projected[index / params.items * job.sites + site] = projections[node]; }
 #else
     projections[node] = projections_of(values, array<Chain, 4>());  // there are no mirrors to wait for
 #endif

@@ -13,7 +13,6 @@ from spinsweep.sampling.numerics import Conditions, RandomStream
 from spinsweep.updates.swendsen_wang import style_of
 
 ITEMS_AT_ONCE = 30 << 20  # sites or outer bonds, over the chains that are labelled together
-SPREAD = False
 
 
 class ClusterSweeper:
@@ -27,29 +26,33 @@ class ClusterSweeper:
         sizes = np.abs(chains.sample.couplings)
         self._alike = bool(((sizes == abs(device.exchange.strength)) | (sizes == 0)).all())
         self.prepared = device.buffer(16 * self.at_once)
+        self.projected = device.buffer(16 * ceil_div(self.at_once, 4) * chains.model.sites * (device.kind.bits == 32))
         self.labels = device.buffer(4 * self.at_once * chains.model.sites)
         couplings = device.upload(chains.sample.couplings.astype(np.float32))
         self.label_tiles = self._bind(
             "tiles",
             {"tile": tiles.size, "queue": tiles.queue},
             members=device.upload(tiles.members),
-            tile_starts=device.upload(tiles.starts),
             inner_bonds=device.upload(tiles.inner_bonds),
             couplings=couplings,
         )
         self.join_tiles = []
         if self.outer_bonds:
-            joined = device.buffer(4 * self._joined * groups_for(ceil_div(self.at_once, 4) * self.outer_bonds))
+            joined = device.buffer(4 * self._joined * ceil_div(self.at_once, 4) * groups_for(self.outer_bonds))
             tables = {"outer_bonds": device.upload(tiles.outer_bonds), "couplings": couplings, "joined": joined}
             self.join_tiles = [self._bind(name, {}, **tables) for name in ("borders", "flatten")]
         self.renew = self._bind("renew", {})
         self.field: float | None = None
 
     def _bind(self, name: str, values: dict[str, int], **buffers: Buffer) -> Bound:
-        shared = {"boltzmann": self.rates.buffer, "labels": self.labels, "prepared": self.prepared}
+        shared = {
+            "boltzmann": self.rates.buffer,
+            "labels": self.labels,
+            "prepared": self.prepared,
+            "projected": self.projected,
+        }
         common = {
             "style": self.style.shader,
-            "spread": SPREAD,
             "renews": name == "renew",
             "joined": self._joined,
             "one_sample": self.device.have_one_sample(4),
@@ -83,7 +86,7 @@ class ClusterSweeper:
                 params = (*key, step & NONE, start, held, fours)
                 dispatch(self.label_tiles, fours * self.tiles, (*params, self.tiles))
                 for kernel in self.join_tiles:
-                    dispatch(kernel, groups_for(fours * self.outer_bonds), (*params, self.outer_bonds))
+                    dispatch(kernel, fours * groups_for(self.outer_bonds), (*params, self.outer_bonds))
                 if self.pins:
                     dispatch(self._pin, groups_for(fours * sites), params)
                 dispatch(self.renew, groups_for(words * sites), params)

@@ -24,7 +24,7 @@ BUSY_WITH_MANY_LINKS = 1 << 18  # these mostly wait for memory
 MOST_SHARERS, FEWEST_SHARED_LINKS = 16, 6
 RACED_BYTES, RACED_BUNDLES = 4 << 20, 32  # a smaller job may be part of a batch, and fewer leave most of a card idle
 RACE_AFTER_SECONDS = 0.5  # a shorter job would not win back the compiling
-RIVALS = ((512, 1), (512, 2), (1024, 1))  # the most invocations of a workgroup, and its turns
+RIVAL_WIDTHS = (512, 1024)  # the most invocations of a workgroup
 
 
 def use_shared_memory(context: Context) -> bool:
@@ -89,8 +89,8 @@ class SweepDispatcher:
         if not isinstance(self._free, ByColour):
             yield ByColour(self._rule)
         rule, most = self._rule, self.device.context.max_workgroup_size
-        shapes = {(round_up(rule.width_within(min(width, most)), 32), turns) for width, turns in RIVALS}
-        yield from (ByWord(rule, *shape) for shape in sorted(shapes) if rule.sweeps_in_a_dispatch(*shape))
+        widths = {round_up(rule.width_within(min(width, most)), 32) for width in RIVAL_WIDTHS}
+        yield from (ByWord(rule, width) for width in sorted(widths) if rule.sweeps_in_a_dispatch(width))
 
     @cached_property
     def _clamps(self) -> Buffer:

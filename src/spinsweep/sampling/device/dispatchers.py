@@ -19,9 +19,8 @@ MOST_SWEEPS = 256  # in one dispatch
 PROCESSOR_LANES = 16
 MANY_WORDS = 256  # from here a card has a resident workgroup for each of its units, and smaller ones do better
 SHARING_GROUP = 256
-HEAD_STEPS = (
-    128  # in the table of blocks.wgsl, which then fills the 16 KiB that every adapter binds as a uniform buffer
-)
+ONE_KEY = True
+HEAD_STEPS = 128  # in the table of blocks.wgsl: the 16 KiB that every adapter binds as a uniform buffer
 
 
 @dataclass(frozen=True)
@@ -48,8 +47,8 @@ class Rule:
         """Invocations that go over the largest colour in equal passes."""
         return ceil_div(max(self.units), ceil_div(max(self.units), most))
 
-    def sweeps_in_a_dispatch(self, width: int, turns: int = 1) -> int:
-        loops = turns * sum(2 + ceil_div(units, width) * (self.loops + 1) for units in self.units)
+    def sweeps_in_a_dispatch(self, width: int) -> int:
+        loops = sum(2 + ceil_div(units, width) * (self.loops + 1) for units in self.units)
         return min(MOST_SWEEPS, LOOP_LIMIT // loops)
 
     def bind(self, dispatcher: str, values: Mapping[str, object], together: int, **buffers: Buffer) -> Bound:
@@ -116,22 +115,20 @@ class ByColour:
 
 
 class ByWord:
-    """A workgroup takes `turns` bundles in turn through many sweeps, while the caches hold their spins."""
+    """A workgroup takes one bundle through many sweeps, while the caches hold its spins."""
 
-    def __init__(self, rule: Rule, width: int, turns: int) -> None:
-        device, self._turns, self._heads = rule.device, turns, Heads(rule)
-        values = {"width": width, "sharers": 1, "one_key": True, **self._heads.values}
+    def __init__(self, rule: Rule, width: int) -> None:
+        device, self._heads = rule.device, Heads(rule)
+        values = {"width": width, "sharers": 1, **({"one_key": True} if ONE_KEY else {}), **self._heads.values}
         starts = device.upload(np.array(rule.starts, np.uint32))
         self._kernel = rule.bind("by_word", values, device.bundle, colour_starts=starts, **self._heads.buffers)
-        self._dispatch, self._groups = device.stream.dispatch, ceil_div(device.bundles, turns)
-        self._most = rule.sweeps_in_a_dispatch(width, turns)
+        self._dispatch, self._groups = device.stream.dispatch, device.bundles
+        self._most = rule.sweeps_in_a_dispatch(width)
 
     def sweep(self, key: Key, first: int, count: int) -> None:
         for steps in self._heads.stretches(key, first, count):
             for step in steps[:: self._most]:
-                self._dispatch(
-                    self._kernel, self._groups, (*key, step, min(self._most, steps.stop - step), self._turns)
-                )
+                self._dispatch(self._kernel, self._groups, (*key, step, min(self._most, steps.stop - step)))
 
 
 class Resident:

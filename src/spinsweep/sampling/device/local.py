@@ -30,7 +30,7 @@ class LocalSweeper:
         **values: object,
     ) -> None:
         chains = device.chains
-        by_formula = device.by_formula
+        by_formula = chains.by_formula
         self.neighbours = None if by_formula else SparseNeighbours(device)
         self.rates = DeviceWeights(device)
         values |= {"by_formula": by_formula, "links_at_once": LINKS_AT_ONCE}
@@ -40,7 +40,7 @@ class LocalSweeper:
             rule,
             values,
             {**(buffers or {}), **(self.neighbours.buffers if self.neighbours else {}), "boltzmann": self.rates.buffer},
-            by_quads=by_formula and chains.lanes == 1,
+            by_quads=chains.vectors_in_quads,
             loops=(passes or (2 if chains.lanes > 1 else 1)) * (chains.model.geometry.max_degree + 2),
             stream=stream,
         )

@@ -45,8 +45,7 @@ class DeviceState:
         self.shared: dict[str, Any] = {}  # tables that a sweeper and a measurer both need
         terms = terms_of(model)
         self.exchange = terms[0]
-        self.by_formula = bool(layout.torus) and not chains.disorder and self.exchange.is_plain  # its neighbours
-        self.bundle = 1 if self.by_formula else _bundle_of(chains)
+        self.bundle = 1 if chains.by_formula else _bundle_of(chains)
         self.bundles = ceil_div(chains.words, self.bundle)
         self.state_bytes = 4 * self.bundles * self.bundle * kind.planes * layout.slots
         self.spins = self.buffer(self.state_bytes)

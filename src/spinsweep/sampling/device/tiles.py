@@ -14,6 +14,8 @@ from spinsweep.sampling.numerics import Layout
 TILE_SIZES = (32, 512)  # the least and the most
 NODE_BYTES, OTHER_BYTES = 32, 128  # of workgroup memory, beside the queue
 QUEUED_FOR_A_NODE = 2
+AT_A_BORDER = 1 << 31
+LAST = 1
 BONDS_FOR_A_NODE = 16  # in a tile; any more go with the outer bonds, which keeps a workgroup's loops short
 
 
@@ -37,13 +39,14 @@ class Tiles:
         inner = inner[np.argsort(tile[bonds.first[inner]], kind="stable")]
         inner = inner[ranks(tile[bonds.first[inner]]) < BONDS_FOR_A_NODE * self.size]
         first, second = bonds.first[inner], bonds.second[inner]
-        self.starts = np.searchsorted(tile[first], np.arange(self.count + 1)).astype(np.uint32)
-        self.inner_bonds = np.stack(
-            [np.minimum(node[first], node[second]) | np.maximum(node[first], node[second]) << 16, inner], axis=1
-        ).astype(np.uint32)
-        self.inner_bonds = np.pad(self.inner_bonds, ((0, 2 * self.size), (0, 0)))  # the shader loads ahead
+        starts = self.count + np.searchsorted(tile[first], np.arange(self.count + 1))
+        nodes = np.minimum(node[first], node[second]) | np.maximum(node[first], node[second]) << 16
+        rows = np.hstack([[starts[:-1], starts[1:]], [nodes, inner], np.zeros((2, 2 * self.size), np.int64)])
+        self.inner_bonds = np.ascontiguousarray(rows.T, np.uint32)  # the shader loads ahead, into the zeros
         outer = np.delete(np.arange(geometry.bond_count), inner)
         self.outer_bonds = np.stack([bonds.first[outer], bonds.second[outer], outer, outer], axis=1).astype(np.uint32)
+        ends = self.outer_bonds[:, :2]
+        self.members[tile[ends], node[ends], 1] |= np.uint32(AT_A_BORDER)
 
 
 def _tile_of_site(geometry: Geometry, size: int) -> Integers:
@@ -54,7 +57,7 @@ def _tile_of_site(geometry: Geometry, size: int) -> Integers:
     while (
         math.prod(box) * geometry.basis_size > size
     ):  # the longest side takes the next length that cuts its axis evenly
-        axis = box.index(max(box))
+        axis = int(np.argmax([*box[:-1], box[-1] / LAST]))
         box[axis] = ceil_div(shape[axis], ceil_div(shape[axis], box[axis] - 1))
     tiles = np.zeros(1, np.int64)
     for cells, side in zip(shape, box, strict=True):

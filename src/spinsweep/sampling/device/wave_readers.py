@@ -14,7 +14,7 @@ from spinsweep.sampling.measurement.spec import MeasurementSpec
 
 WAVES_AT_ONCE = 7  # their bins for 128 states fit the baseline's workgroup memory
 MOST_SUMS = 64  # in an invocation's registers
-MOST_STATES_UNBINNED = 12
+MOST_STATES_UNBINNED = 8
 
 
 class StateCounter:

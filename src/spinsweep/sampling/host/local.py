@@ -12,19 +12,28 @@ from spinsweep.sampling.host.colours import colours_of
 from spinsweep.sampling.numerics import BoltzmannWeights, Conditions, Key, RandomStream
 from spinsweep.updates.neighbourhood import Neighbourhood
 
+MOST_NUMBERS = 3  # that a rule takes for a unit vector
 Rule = Callable[[Neighbourhood, Array, Array], Array]  # from the old spins and their random numbers to the new
 
 
 def draw(chains: Chains, slots: Array, step: int, key: Key) -> Array:
-    """(slot, chain). A word and slot has four numbers: one for each of its lanes, or all for a vector."""
+    """(slot, chain). A word and slot has a block of four numbers: one for each of its lanes, or all for a vector."""
     random = philox(step, np.arange(chains.words) * chains.layout.slots + slots[:, None], 0, 0, key)
     return random if chains.lanes == 1 else random.reshape(len(slots), -1)[:, : chains.count]
+
+
+def draw_by_quads(chains: Chains, slots: Array, step: int, key: Key) -> Array:
+    """(slot, chain, number). Block j of a chain and quad has the j-th number of each of its four unit vectors."""
+    quads, own = np.unique(slots // 4, return_inverse=True)
+    places = np.arange(chains.words) * chains.layout.quads + quads[:, None]
+    return np.asarray(philox(step, places[..., None], 0, np.arange(MOST_NUMBERS), key)[own, :, :, slots % 4])
 
 
 class LocalSweeper:
     def __init__(self, chains: Chains, spins: Array, rule: Rule, stream: RandomStream = RandomStream.SWEEP) -> None:
         self.chains, self.spins, self.rule, self.stream = chains, spins, rule, stream
         self.colours = colours_of(chains)
+        self.draw = draw_by_quads if chains.vectors_in_quads else draw
 
     def configure(self, conditions: Conditions) -> None:
         self.clamped = conditions.clamped
@@ -39,6 +48,6 @@ class LocalSweeper:
         key, spins, slots = self.chains.key(self.stream, first), self.spins, self.chains.layout.slot_of_site
         for step in np.arange(first, first + count).astype(np.uint32).tolist():
             for colour, neighbourhood in zip(self.colours, self.neighbourhoods, strict=True):
-                random = draw(self.chains, slots[colour.sites], step, key)
+                random = self.draw(self.chains, slots[colour.sites], step, key)
                 new = self.rule(neighbourhood(spins[colour.neighbours]), spins[colour.sites], random)
                 colour.store(spins, new, self.clamped)
