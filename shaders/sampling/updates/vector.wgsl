@@ -12,7 +12,7 @@ fn on_site_change(old: Spin, proposed: Spin) -> f32 {
 }
 
 fn accepts(gap: f32, chain: u32, random: u32) -> bool {
-    return fraction(random) <= exp(-clamp(boltzmann.chains[chain].beta * gap, 0.0, 60.0));
+    return fraction(random) <= exp(-max(boltzmann.chains[chain].beta * gap, 0.0));
 }
 
 #if by_quads

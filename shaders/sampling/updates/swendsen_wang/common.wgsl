@@ -24,8 +24,17 @@ const FIELDS = 1u;
 const CLUSTERS = 2u;
 const MIRRORS = 3u;
 
-// What holds for a whole chain in this sweep. `usual_weight` is that of the first bond's gap, which most bonds have.
-struct Chain { mirror: Mirror, usual_weight: u32 }
+// What holds for a whole chain in this sweep.
+#if whole_products
+struct Chain { mirror: Mirror, usual_weight: u32 }  // that of the first bond's gap, which most bonds have
+
+fn usual_gap() -> i32 { return i32(abs(boltzmann.exchange) * bond_gap(1.0, 1.0)); }
+fn prepare(chain: u32) -> Chain { return Chain(mirror_of(chain), weight(usual_gap(), chain)); }
+#else
+struct Chain { mirror: Mirror, rate: f32 }  // β/ln 2
+
+fn prepare(chain: u32) -> Chain { return Chain(mirror_of(chain), 1.442695041 * boltzmann.scale * boltzmann.chains[chain].beta); }
+#endif
 
 // Four chains, from 4 × `index` on. Those that are not `inside` this pass repeat one that is.
 struct Four { index: u32, chains: vec4u, inside: vec4<bool> }
@@ -58,20 +67,18 @@ fn projections_of(values: Values, chains: array<Chain, 4>) -> vec4f {
 
 fn random_for(item: u32, four: Four, block: u32) -> vec4u { return philox(vec4u(item, four.index, params.step, block), params.key); }
 
-fn usual_gap() -> i32 { return i32(abs(boltzmann.exchange) * bond_gap(1.0, 1.0)); }
-
 // A term holds with probability 1 - exp(-β gap), where the gap is what breaking it would cost.
-fn holds(strength: f32, unit_gap: f32, chain: u32, usual_weight: u32, random: u32) -> bool {
+fn holds(strength: f32, unit_gap: f32, chain: u32, own: Chain, random: u32) -> bool {
 #if whole_products and alike
-    return (strength * unit_gap > 0.0) & (random / 2u >= usual_weight);
+    return (strength * unit_gap > 0.0) & (random / 2u >= own.usual_weight);
 #elif whole_products
     let gap = i32(boltzmann.scale * strength * unit_gap);
-    var limit = usual_weight;
+    var limit = own.usual_weight;
     if gap > 0 && gap != usual_gap() { limit = weight(gap, chain); }
     return (gap > 0) & (random / 2u >= limit);
 #else
-    let cost = boltzmann.scale * boltzmann.chains[chain].beta * strength * unit_gap;
-    return (cost > 0.0) & (f32(random) * 0x1p-32f >= exp(-clamp(cost, 0.0, 60.0)));
+    let cost = own.rate * strength * unit_gap;
+    return (cost > 0.0) & (f32(random) * 0x1p-32f >= exp2(-abs(cost)));
 #endif
 }
 
@@ -79,7 +86,7 @@ fn holds(strength: f32, unit_gap: f32, chain: u32, usual_weight: u32, random: u3
 fn holding(four: Four, chains: array<Chain, 4>, strengths: vec4f, unit_gaps: vec4f, random: vec4u) -> u32 {
     var held = 0u;
 #for k in range(4)
-    held |= u32(four.inside[{{ k }}] & holds(strengths[{{ k }}], unit_gaps[{{ k }}], four.chains[{{ k }}], chains[{{ k }}].usual_weight, random[{{ k }}])) << {{ k }}u;
+    held |= u32(four.inside[{{ k }}] & holds(strengths[{{ k }}], unit_gaps[{{ k }}], four.chains[{{ k }}], chains[{{ k }}], random[{{ k }}])) << {{ k }}u;
 #endfor
     return held;
 }

@@ -18,10 +18,12 @@ fn root_labels(four: Four, site: u32) -> vec4u {
 
 @compute @workgroup_size(GROUP)
 fn main(invocation: Invocation) {
+    // From the last chains to the first: the cache still holds the last, and the next sweep begins with the first.
     let site = flat_index(invocation) % job.sites;
-    let first = (params.first / AT_ONCE + flat_index(invocation) / job.sites) * AT_ONCE;
+    let back = flat_index(invocation) / job.sites;
+    if back >= params.items { return; }
+    let first = (params.first / AT_ONCE + params.items - 1u - back) * AT_ONCE;
     let end = params.first + params.count;
-    if first >= end { return; }
     let slot = place_of(site);
 #if spin_bits == 32
     let four = four_at(first / 4u);

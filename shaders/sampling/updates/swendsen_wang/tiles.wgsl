@@ -38,7 +38,7 @@ fn main(invocation: Invocation) {
     var next = inner_bonds[first];
     if node < 4u {
         let chain = four.chains[node];
-        let own = Chain(mirror_of(chain), weight(usual_gap(), chain));
+        let own = prepare(chain);
         own_chains[node] = own;
         if tile == 0u { prepared[chain - params.first] = own; }
         atomicStore(&queued, 0u);

@@ -89,4 +89,4 @@ class ClusterSweeper:
                     dispatch(kernel, fours * groups_for(self.outer_bonds), (*params, self.outer_bonds))
                 if self.pins:
                     dispatch(self._pin, groups_for(fours * sites), params)
-                dispatch(self.renew, groups_for(words * sites), params)
+                dispatch(self.renew, groups_for(words * sites), (*params, words))

@@ -21,7 +21,7 @@ from spinsweep.study.cutting import JOB_BYTES
 
 BUSY = 1 << 16  # invocations that keep a card busy
 BUSY_WITH_MANY_LINKS = 1 << 18  # these mostly wait for memory
-MOST_SHARERS, FEWEST_SHARED_LINKS = 16, 6
+MANY_LINKS, MOST_SHARERS, FEWEST_SHARED_LINKS = 24, 16, 6
 RACED_BYTES, RACED_BUNDLES = 4 << 20, 32  # a smaller job may be part of a batch, and fewer leave most of a card idle
 RACE_AFTER_SECONDS = 0.5  # a shorter job would not win back the compiling
 RIVAL_WIDTHS = (512, 1024)  # the most invocations of a workgroup
@@ -77,7 +77,8 @@ class SweepDispatcher:
 
     def _count_sharers(self) -> int:
         """Sharing changes the order of a float sum, so it depends on the job and the kind of device alone."""
-        most = min(MOST_SHARERS, self.device.layout.geometry.max_degree // FEWEST_SHARED_LINKS)
+        degree = self.device.layout.geometry.max_degree
+        most = min(MOST_SHARERS, degree // FEWEST_SHARED_LINKS) if degree >= MANY_LINKS else 1
         wanted = min(most, BUSY_WITH_MANY_LINKS // self._invocations) if has_idle_units(self.device.context) else 1
         return 1 << (wanted // 2).bit_length()  # a power of two
 

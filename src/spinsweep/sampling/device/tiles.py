@@ -15,7 +15,6 @@ TILE_SIZES = (32, 512)  # the least and the most
 NODE_BYTES, OTHER_BYTES = 32, 128  # of workgroup memory, beside the queue
 QUEUED_FOR_A_NODE = 2
 AT_A_BORDER = 1 << 31
-LAST = 1
 BONDS_FOR_A_NODE = 16  # in a tile; any more go with the outer bonds, which keeps a workgroup's loops short
 
 
@@ -57,7 +56,7 @@ def _tile_of_site(geometry: Geometry, size: int) -> Integers:
     while (
         math.prod(box) * geometry.basis_size > size
     ):  # the longest side takes the next length that cuts its axis evenly
-        axis = int(np.argmax([*box[:-1], box[-1] / LAST]))
+        axis = box.index(max(box))
         box[axis] = ceil_div(shape[axis], ceil_div(shape[axis], box[axis] - 1))
     tiles = np.zeros(1, np.int64)
     for cells, side in zip(shape, box, strict=True):
