@@ -48,15 +48,20 @@ def test_ising_records_are_equal(context, name):
     assert_same_records(*same_spins(context, ISING[name]))
 
 
+def test_bonds_of_several_strengths(context):
+    same_spins(context, study_of({"coupling": [1, -0.3]}, "square", 30, [0.5, 1.2, 4.0]))
+
+
 @pytest.mark.parametrize("field", [0.0, 0.02, -0.02])
 def test_potts_spins_are_equal(context, field):
     same_spins(context, study_of({"kind": "potts", "q": 5, "field": field}, "cubic", 11, [0.1, 1.4, 3.0]))
 
 
-def test_tiles_batches_and_optional_features_change_nothing(context, monkeypatch):
+@pytest.mark.parametrize("items", [1, 12_000], ids=["one chain at a time", "a few"])
+def test_tiles_batches_and_optional_features_change_nothing(context, monkeypatch, items):
     monkeypatch.setattr(tiles, "TILE_SIZES", (32, 32))
     monkeypatch.setattr(tiles, "BONDS_FOR_A_NODE", 1)
-    monkeypatch.setattr(clusters, "ITEMS_AT_ONCE", 12_000)
+    monkeypatch.setattr(clusters, "ITEMS_AT_ONCE", items)
     same_spins(gpu.get_context(context.adapter, baseline=True), ISING["glass in a field"])
 
 

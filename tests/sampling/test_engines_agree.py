@@ -38,6 +38,9 @@ CASES = {
         sampling={"update": "metropolis"},
         measure={"order": [[0.5, 0], [0, 0.5]]},
     ),
+    "quads that face quads": case("fcc", [2, 2, 8], disorder=GLASS | {"samples": 2}, sampling={"replicas": 4}),
+    "too many classes to unroll": case("square", 6, model={"coupling": [1.0, -0.6, 0.2], "field": 0.1}),
+    "more sweeps than are tabled": case("square", 8, sampling={"warmup": 120, "sweeps": 150, "measure_every": 50}),
     "free spins": case("chain", 7, model={"coupling": 0.0}),
 }
 

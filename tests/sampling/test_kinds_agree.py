@@ -9,6 +9,7 @@ from running import assert_same_records, jobs_of, run_job
 from spinsweep import gpu
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.device import dispatcher, few_states
+from spinsweep.sampling.device import potts as sorted_states
 from spinsweep.sampling.kernels import is_bit_identical
 from spinsweep.sampling.measurement.pooling import pool
 
@@ -41,6 +42,14 @@ INTEGER = {
     "many states that repel": lambda: job_of(potts(128, coupling=-1, field=1), "square", 5, **NO_SPECTRA),
     "many states and neighbours": lambda: job_of(potts(20, coupling=[1, -0.4]), "square", 5, **NO_SPECTRA),
     "nine states": lambda: job_of(potts(9, field=0.2), "cubic", [2, 2, 8], **NO_SPECTRA),
+    "four states on a torus": lambda: job_of(potts(4, field=-0.3), "square", [6, 16], TEMPERING),
+    "four states that repel": lambda: job_of(potts(4, coupling=-1), "kagome", 4, **NO_SPECTRA),
+    "ten states on a torus": lambda: job_of(potts(10, field=0.1), "square", [72, 64], **NO_SPECTRA),
+    "fewer states than neighbours": lambda: job_of(potts(5, coupling=-1, field=-2), "triangular", 12, **NO_SPECTRA),
+    "eight neighbours": lambda: job_of(potts(7), "bcc", 4, {"start": "ordered"}, **NO_SPECTRA),
+    "many states and vacancies": lambda: job_of(
+        potts(13), "square", 6, {"replicas": 1}, disorder={"vacancies": 0.3, "samples": 3}, **NO_SPECTRA
+    ),
     "many states by metropolis": lambda: job_of(potts(128), "square", 5, METROPOLIS, **NO_SPECTRA),
     "blume-capel on a torus": lambda: job_of(CAPEL, "square", [6, 16], TEMPERING | {"start": "ordered"}),
     "blume-capel glass": lambda: job_of(CAPEL, "square", 5, TEMPERING, disorder=GLASS),
@@ -51,6 +60,16 @@ WARM = {"temperatures": [0.3, 0.9, 1.0, 5.0]}
 SHORT = {"warmup": 0, "sweeps": 2, "measure_every": 1, "tempering_every": 1}
 REAL = {
     "clock": lambda: job_of({"kind": "clock", "q": 7, "field": 0.2}, "square", 5, SHORT, disorder=ROUGH, **WARM),
+    "clock on a torus": lambda: job_of({"kind": "clock", "q": 6, "field": 0.2}, "square", 8, SHORT, **WARM),
+    "clock of many states": lambda: job_of({"kind": "clock", "q": 40, "field": 0.2}, "triangular", 4, SHORT, **WARM),
+    "heisenberg on a torus": lambda: job_of(HEISENBERG, "cubic", [2, 4, 8], SHORT | {"overrelaxation": 1}, **WARM),
+    "a last bundle that is not full": lambda: job_of(XY, "kagome", 3, SHORT, temperatures=[0.3, 0.9, 5.0]),
+    "samples that share a bundle": lambda: job_of(
+        HEISENBERG, "square", 8, SHORT | {"replicas": 2}, disorder=ROUGH, temperatures=[0.3, 0.9, 5.0]
+    ),
+    "too few chains for a bundle": lambda: job_of(
+        HEISENBERG, "kagome", 3, SHORT | {"replicas": 1}, temperatures=[0.9, 1]
+    ),
     "xy": lambda: job_of(XY, "honeycomb", 3, SHORT | {"overrelaxation": 1}, disorder=ROUGH, **WARM),
     "xy on a torus": lambda: job_of(XY, "cubic", [2, 4, 8], SHORT, **WARM),
     "heisenberg": lambda: job_of(HEISENBERG, "square", 5, SHORT | {"overrelaxation": 1}, disorder=ROUGH, **WARM),
@@ -87,14 +106,15 @@ def test_real_models_differ_by_rounding(context, name):
     assert_close_measurements(job, device, host, 2e-4)
 
 
-@pytest.mark.parametrize("name", ["potts on a torus", "blume-capel on a torus"])
+@pytest.mark.parametrize("name", ["potts on a torus", "blume-capel on a torus", "four states on a torus"])
 def test_the_other_driver_and_the_general_heat_bath_change_nothing(context, name, monkeypatch):
     job = INTEGER[name]()
     expected = run_job(job, context)
     monkeypatch.setattr(dispatcher, "use_shared_memory", lambda context: not context.is_hardware)
     assert_same_records(run_job(job, context), expected)
-    monkeypatch.setattr(few_states, "MAX_DEGREE", 0)
-    assert_same_records(run_job(job, context), expected)
+    for faster in (few_states, sorted_states):
+        monkeypatch.setattr(faster, "all_sites_alike", lambda chains, most: False)
+        assert_same_records(run_job(job, context), expected)
 
 
 @pytest.mark.parametrize("name", ["xy on a torus", "heisenberg"])

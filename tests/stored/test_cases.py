@@ -32,6 +32,7 @@ from spinsweep.updates import heat_bath
 
 FOLDER = Path(__file__).with_name("format-1")
 PINS = json.loads((FOLDER / "pins.json").read_text())
+CHANGED_KERNELS = {"heisenberg-metropolis": 3}  # the cases whose kernel has a later version
 
 
 @pytest.fixture(scope="module")
@@ -109,7 +110,12 @@ def test_the_archive_opens_whole(stored):
 def test_a_new_run_gives_the_same_records(stored, tmp_path):
     new = tiny.run(study_of(stored.name, tmp_path), tmp_path / "a.h5")
     assert new.identity == stored.identity
-    assert_same(new, stored)
+    assert new.sampler_version == CHANGED_KERNELS.get(stored.name, 1)
+    if stored.name in CHANGED_KERNELS:
+        outcome, reason = run_again(stored, "numpy", Observer())
+        assert outcome is Outcome.CONSISTENT and "release 0.1.0 gives the same bits" in reason
+    else:
+        assert_same(new, stored)
 
 
 def test_the_checkpoint_resumes_to_the_same_records(stored, files, tmp_path):
@@ -117,7 +123,11 @@ def test_the_checkpoint_resumes_to_the_same_records(stored, files, tmp_path):
     new = resumed(files, stored.name, tmp_path, listener)
     assert any(note.startswith("Resuming") for note in listener.notes)
     assert not any("checkpoint" in warning for warning in listener.warnings)
-    assert_same(new, stored)
+    assert any("changed since release 0.1.0" in note for note in listener.notes) == (stored.name in CHANGED_KERNELS)
+    if stored.name in CHANGED_KERNELS:
+        assert [job["sweeps_done"] for job in records(new)] == [job["sweeps_done"] for job in records(stored)]
+    else:
+        assert_same(new, stored)
 
 
 def test_the_archive_extends(stored, tmp_path):

@@ -13,7 +13,7 @@ from spinsweep.errors import InputError
 from spinsweep.gpu import Buffer, Context
 from spinsweep.gpu.buffers import round_up
 from spinsweep.gpu.philox import round_keys
-from spinsweep.sampling.device.dispatchers import LOOP_LIMIT, ByColour, ByWord, Dispatcher, Rule, resident
+from spinsweep.sampling.device.dispatchers import LOOP_LIMIT, ByColour, ByWord, Dispatcher, Heads, Rule, resident
 from spinsweep.sampling.device.race import quickest
 from spinsweep.sampling.device.state import NONE, DeviceState
 from spinsweep.sampling.numerics import Conditions, Key, RandomStream
@@ -38,7 +38,7 @@ def has_idle_units(context: Context) -> bool:
 
 
 class SweepDispatcher:
-    """`rule` names a file of shaders/sampling/updates. The other arguments are those of a `Rule`."""
+    """`rule` names a file of shaders/sampling/updates. With `in_blocks` it draws through blocks.wgsl."""
 
     def __init__(
         self,
@@ -64,7 +64,7 @@ class SweepDispatcher:
             {**values, "rule": f"sampling/updates/{rule}.wgsl"},
             {**buffers, "round_keys": self.round_keys},
         )
-        self._rule = Rule(device, values, buffers, by_quads, loops, in_blocks)
+        self._rule = Rule(device, values, buffers, by_quads, loops, Heads(device, in_blocks))
         self._invocations = device.bundles * max(self._rule.units)
         self._sharers = self._count_sharers() if device.kind.bits == 32 and not by_quads else 1
         # Unit vectors are resident one chain at a time, so a busy card does better with their bundles.
@@ -104,6 +104,7 @@ class SweepDispatcher:
         return self._choose(replace(self._rule, values=values, buffers=buffers), self.device.kind.bits == 1)
 
     def configure(self, conditions: Conditions) -> None:
+        self._rule.heads.forget()  # in case the work that filled it was lost
         clamped, layout = conditions.clamped, self.device.layout
         self._chosen = self._free if clamped is None else self._with_clamps
         if clamped is not None and clamped is not self._clamped:

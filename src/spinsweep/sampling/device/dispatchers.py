@@ -22,6 +22,38 @@ SHARING_GROUP = 256
 HEAD_STEPS = 128  # in the table of blocks.wgsl: the 16 KiB that every adapter binds as a uniform buffer
 
 
+class Heads:
+    """The table of blocks.wgsl. It is made when a dispatcher first asks for its `buffers`."""
+
+    def __init__(self, device: DeviceState, is_used: bool) -> None:
+        self._device, self._is_used = device, is_used
+        self.values = {"head_steps": HEAD_STEPS * is_used}
+        self.forget()
+
+    def forget(self) -> None:
+        """The table will be filled again before its next use."""
+        self._tabled: tuple[int, ...] = ()
+
+    @cached_property
+    def buffers(self) -> dict[str, Buffer]:
+        if not self._is_used:
+            return {}
+        table = self._device.buffer(16 * 8 * HEAD_STEPS)
+        self._fill = self._device.bind("dispatch/heads", heads=table)
+        return {"heads": table}
+
+    def stretches(self, key: Key, first: int, count: int) -> Iterator[range]:
+        """Each is tabled when it is reached."""
+        if not self._is_used:
+            yield range(first, first + count)
+            return
+        for start in range(first - first % HEAD_STEPS, first + count, HEAD_STEPS):
+            if self._tabled != (*key, start):
+                self._tabled = (*key, start)
+                self._device.stream.dispatch(self._fill, 8 * HEAD_STEPS // GROUP, self._tabled)
+            yield range(max(first, start), min(first + count, start + HEAD_STEPS))
+
+
 @dataclass(frozen=True)
 class Rule:
     """A file of shaders/sampling/updates, which updates a quad or a slot in at most `loops` iterations."""
@@ -31,7 +63,7 @@ class Rule:
     buffers: Mapping[str, Buffer | None]
     by_quads: bool
     loops: int
-    in_blocks: bool  # it draws through blocks.wgsl
+    heads: Heads
 
     @cached_property
     def starts(self) -> list[int]:
@@ -62,28 +94,6 @@ class Dispatcher(Protocol):
     def sweep(self, key: Key, first: int, count: int) -> None: ...
 
 
-class Heads:
-    """The table of blocks.wgsl, for a rule that draws through it."""
-
-    def __init__(self, rule: Rule) -> None:
-        self.values = {"head_steps": HEAD_STEPS} if rule.in_blocks else {}
-        self.buffers = {"heads": rule.device.buffer(16 * 8 * HEAD_STEPS)} if rule.in_blocks else {}
-        self._fill = rule.device.bind("dispatch/heads", **self.buffers) if rule.in_blocks else None
-        self._dispatch = rule.device.stream.dispatch
-        self._tabled: tuple[int, ...] = ()
-
-    def stretches(self, key: Key, first: int, count: int) -> Iterator[range]:
-        """Each is tabled when it is reached."""
-        if not self._fill:
-            yield range(first, first + count)
-            return
-        for start in range(first - first % HEAD_STEPS, first + count, HEAD_STEPS):
-            if self._tabled != (*key, start):
-                self._tabled = (*key, start)
-                self._dispatch(self._fill, 8 * HEAD_STEPS // GROUP, self._tabled)
-            yield range(max(first, start), min(first + count, start + HEAD_STEPS))
-
-
 class ByColour:
     """A dispatch for each colour, for any size. So many `sharers` add up the links of one slot."""
 
@@ -93,7 +103,7 @@ class ByColour:
             size = min(size, round_up(device.bundles * max(rule.units), PROCESSOR_LANES) * sharers)
         values: dict[str, object] = {"group_size": size, "sharers": sharers}
         values |= {} if rule.by_quads else {"one_key": True}  # those are short of registers
-        self._dispatch, self._heads = device.stream.dispatch, Heads(rule)
+        self._dispatch, self._heads = device.stream.dispatch, rule.heads
         self._kernel = rule.bind("by_colour", values | self._heads.values, device.bundle, **self._heads.buffers)
         groups = [ceil_div(device.bundles * units, size // sharers) for units in rule.units]
         self._colours = [  # in even and in odd sweeps
@@ -117,7 +127,7 @@ class ByWord:
     """A workgroup takes one bundle through many sweeps, while the caches hold its spins."""
 
     def __init__(self, rule: Rule, width: int) -> None:
-        device, self._heads = rule.device, Heads(rule)
+        device, self._heads = rule.device, rule.heads
         values = {"width": width, "sharers": 1, "one_key": True, "slots": device.layout.slots, **self._heads.values}
         starts = device.upload(np.array(rule.starts, np.uint32))
         self._kernel = rule.bind("by_word", values, device.bundle, colour_starts=starts, **self._heads.buffers)

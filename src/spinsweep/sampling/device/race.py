@@ -4,8 +4,8 @@ Whether a workgroup for each word keeps a card busy depends on how many units th
 A rival wins only if it gives the very same spins, so no result depends on the clock.
 """
 
-import time
 from collections.abc import Iterable
+from time import perf_counter
 
 import numpy as np
 
@@ -30,9 +30,9 @@ def quickest(device: DeviceState, own: Dispatcher, rivals: Iterable[Dispatcher],
         for first in range(0, sweeps, stretch):
             dispatcher.sweep(key, first, min(stretch, sweeps - first))
         stream.submit()
-        started = time.perf_counter()
+        started = perf_counter()
         stream.wait()
-        return time.perf_counter() - started
+        return perf_counter() - started
 
     def ends() -> Array:
         size = min(COMPARED_BYTES, device.state_bytes)
