@@ -3,5 +3,5 @@
 #include "sampling/state/job.wgsl"
 
 fn slot_random(word: u32, slot: u32, step: u32, key: vec2u) -> vec4u {
-    return philox(vec4u(step, word * slot_count() + slot, 0u, 0u), key);
+    return philox(vec4u(step, word * {{ slots ~ "u" if torus else "job.slots" }} + slot, 0u, 0u), key);
 }

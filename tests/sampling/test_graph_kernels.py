@@ -107,7 +107,8 @@ def test_every_class_is_found_from_its_digits(shells, with_own_spin, symmetric):
     for index in range(last + 1):
         bits = [index // place % base >> k & 1 for place, base, k in logic.bits]
         assert chosen(logic.middle, bits) == (symmetric and 2 * index == last)
-        assert chosen(logic.mirrored, bits) == (mirrored := symmetric and 2 * index > last)
+        mirrored = symmetric and 2 * index > last
+        assert chosen(logic.mirrored, bits) == mirrored
         if mirrored:
             bits = [
                 bit if image is None else chosen(image, bits) for bit, image in zip(bits, logic.images, strict=True)

@@ -18,9 +18,9 @@ var<storage, read_write> lowest: array<i32>;
 var<storage, read_write> masks: array<atomic<u32>>;
 
 fn scaled(sum: vec2u, shift: i32) -> i32 {
-    if shift >= 0 { return i32(sum.x << u32(shift)); }
-    if shift <= -32 { return i32(sum.y) >> u32(-shift - 32); }
-    return i32((sum.x >> u32(-shift)) | (sum.y << u32(32 + shift)));
+    let down = u32(-shift) % 32u;
+    let shifted = select(i32((sum.x >> down) | (sum.y << ((32u - down) % 32u))), i32(sum.y) >> down, shift <= -32);
+    return select(shifted, i32(sum.x << (u32(shift) % 32u)), shift >= 0);
 }
 
 fn squared(reading: i32) -> vec2u { return mul_wide(u32(abs(reading)), u32(abs(reading))); }
@@ -42,12 +42,15 @@ struct Readings { first: i32, square: vec2u }
 fn read_sum(chain: u32, rows: vec4i) -> Readings {
     let first = scaled(sums[u32(rows.x) * job.chains + chain], rows.z);
     var square = squared(first);
-    // Overlaps have a reading for each pair of components, which one at a time could pass llvmpipe's loop limit.
-#set at_once = 1 + components // 16 if "overlap" in names else 1
-    for (var k = 1; k < rows.y;) {
-#for _ in range(at_once)
-        if k < rows.y { square = add_64(square, squared(scaled(sums[u32(rows.x + k) * job.chains + chain], rows.z))); }
-        k++;
+    // Several at a time, so that their loads overlap. Overlaps have a reading for each pair of components, which one
+    // at a time could also pass llvmpipe's loop limit.
+#set at_once = 4 + components // 16 if "overlap" in names else 4
+    for (var k = 1; k < rows.y; k += {{ at_once }}) {
+#for j in range(at_once)
+        let reading{{ j }} = scaled(sums[u32(rows.x + min(k + {{ j }}, rows.y - 1)) * job.chains + chain], rows.z);
+#endfor
+#for j in range(at_once)
+        square = add_64(square, squared(select(0, reading{{ j }}, k + {{ j }} < rows.y)));
 #endfor
     }
     return Readings(first, square);

@@ -28,11 +28,8 @@ fn flat_index(invocation: Invocation) -> u32 {
     return flat_group(invocation.group, invocation.groups) * GROUP + invocation.local;
 }
 
-// A number in the text where the shader is made for one size, so that addresses fold.
-fn slot_count() -> u32 { return {{ slots ~ "u" if slots else "job.slots" }}; }
-
 fn spin_index(word: u32, plane: u32, slot: u32) -> u32 {
-    return ((word / BUNDLE * PLANES + plane) * slot_count() + slot) * BUNDLE + word % BUNDLE;
+    return ((word / BUNDLE * PLANES + plane) * job.slots + slot) * BUNDLE + word % BUNDLE;
 }
 
 // Quotient and remainder, far quicker than `/` by a variable. `inverse` is (2^32 - 1)/divisor.

@@ -128,7 +128,9 @@ class ByWord:
 
     def __init__(self, rule: Rule, width: int) -> None:
         device, self._heads = rule.device, rule.heads
-        values = {"width": width, "sharers": 1, "one_key": True, "slots": device.layout.slots, **self._heads.values}
+        values = {"width": width, "sharers": 1, **self._heads.values} | (
+            {"one_key": True} if device.bundle == 1 else {}
+        )
         starts = device.upload(np.array(rule.starts, np.uint32))
         self._kernel = rule.bind("by_word", values, device.bundle, colour_starts=starts, **self._heads.buffers)
         self._dispatch, self._groups = device.stream.dispatch, device.bundles

@@ -17,8 +17,9 @@ from spinsweep.sampling.device.state import DeviceState, groups_for
 from spinsweep.sampling.measurement.spec import MeasurementSpec
 
 MOST_ITEMS = 1 << (30 - WEIGHT_BITS)  # so that a partial sum fits 32 bits
-FEWEST_ITEMS = 16
+FEWEST_ITEMS = 8
 ENOUGH_INVOCATIONS = 1 << 18
+MANY_SUMS = 1 << 13  # over all chains
 MOST_TOGETHER = {1: 8, 8: 4, 32: 4}  # chains for an invocation, by the bits of a spin
 
 
@@ -36,6 +37,19 @@ class Reader(Protocol):
     chunks: int
 
     def encode(self, energy_only: bool) -> None: ...
+
+
+def _count_chunks(device: DeviceState, terms: int, invocations: int, abreast: int, width: int) -> int:
+    """Each chunk takes so many `invocations`, and leaves `width` partial sums for each of their chains."""
+    wanted = max(ENOUGH_INVOCATIONS // invocations, 8 // abreast)  # 8 words fill a cache sector
+    # A small job waits for its longest loop, and a large one for its partial sums.
+    is_large = device.chains.count * width >= MANY_SUMS or not device.context.is_hardware
+    wanted = min(wanted, ceil_div(terms, max(2 * FEWEST_ITEMS, width) if is_large else FEWEST_ITEMS))
+    if is_large and wanted < 3 * SUBGROUP_SIZE:
+        wanted = min(wanted, SUBGROUP_SIZE - 1)  # their reduction then takes a third as long
+    elif wanted >= SUBGROUP_SIZE:
+        wanted -= wanted % SUBGROUP_SIZE  # whole subgroups read whole cache lines
+    return max(1, ceil_div(terms, MOST_ITEMS - 8), wanted)
 
 
 class SumReader:
@@ -68,11 +82,7 @@ class SumReader:
         abreast = max(chains.lanes // together, device.bundle // together, 4 if items_are == "quads" else 1)
         abreast = min(abreast, ceil_div(chains.count, together))
         invocations = round_up(ceil_div(chains.count, together), abreast) * variants
-        wanted = max(ENOUGH_INVOCATIONS // invocations, 8 // abreast)  # 8 words fill a cache sector
-        wanted = min(wanted, ceil_div(terms, max(FEWEST_ITEMS, len(rows) // variants)))
-        # Whole subgroups read whole cache lines. With fewer chunks than that, their reduction takes a third as long.
-        wanted = min(wanted, SUBGROUP_SIZE - 1) if wanted < 3 * SUBGROUP_SIZE else wanted - wanted % SUBGROUP_SIZE
-        self.chunks = max(1, ceil_div(terms, MOST_ITEMS - 8), wanted)
+        self.chunks = _count_chunks(device, terms, invocations, abreast, len(rows) // variants)
         self.partials = device.buffer(4 * len(rows) * chains.count * self.chunks)
         shape = {
             "family": f"sampling/observables/{family}.wgsl",
