@@ -114,4 +114,4 @@ def test_every_class_is_found_from_its_digits(shells, with_own_spin, symmetric):
                 bit if image is None else chosen(image, bits) for bit, image in zip(bits, logic.images, strict=True)
             ]
         if not (symmetric and 2 * index == last):
-            assert chosen(logic.index, bits) == (last - index if mirrored else index)
+            assert chosen(logic.folded, bits) == (last - index if mirrored else index)

@@ -83,7 +83,7 @@ fn plane{{ plane }}(digits: Digits, row: u32) -> vec4u {
 #endif
 #set _ = leaves.append("top%d.%s" % (entry // 4, "xyzw"[entry % 4] * 4))
 #endfor
-    return {{ chosen(logic.index, "digits", leaves) }};
+    return {{ chosen(logic.folded, "digits", leaves) }};
 }
 #endfor
 #else

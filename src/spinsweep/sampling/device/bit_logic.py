@@ -54,7 +54,7 @@ class ClassLogic(NamedTuple):
     mirrored: Choice  # of 0 and 1, as are the next two
     middle: Choice
     images: tuple[Choice | None, ...]  # each bit of a mirrored lane's image; None where it is the lane's own
-    index: Choice  # from the folded bits
+    folded: Choice  # the class, from the folded bits
 
 
 def class_logic(classes: LocalFieldClasses, with_own_spin: bool, symmetric: bool) -> ClassLogic:
@@ -81,5 +81,5 @@ def class_logic(classes: LocalFieldClasses, with_own_spin: bool, symmetric: bool
             else None
             for k in every
         ),
-        index=choice_among(dict(zip(patterns, range(distinct), strict=False)), every),
+        folded=choice_among(dict(zip(patterns, range(distinct), strict=False)), every),
     )

@@ -13,7 +13,7 @@ from spinsweep.arrays import Array, ceil_div
 from spinsweep.errors import InputError
 from spinsweep.gpu import Bound, Buffer, Context
 from spinsweep.gpu.buffers import round_up
-from spinsweep.sampling.device.dispatcher import LOOP_LIMIT
+from spinsweep.sampling.device.dispatchers import LOOP_LIMIT
 from spinsweep.sampling.device.state import DeviceState
 
 TILE_BLOCKS = 64  # a lane has a site in each, and so as many registers, or half as many narrow ones

@@ -7,7 +7,7 @@ from spinsweep.errors import InputError
 from spinsweep.gpu import Context
 from spinsweep.gpu.buffers import round_up
 from spinsweep.gpu.philox import round_keys
-from spinsweep.sampling.device.dispatcher import LOOP_LIMIT
+from spinsweep.sampling.device.dispatchers import LOOP_LIMIT
 from spinsweep.sampling.device.measurer import DeviceMeasurer
 from spinsweep.sampling.device.state import NONE, DeviceState, groups_for
 from spinsweep.sampling.numerics import Conditions, Key, RandomStream

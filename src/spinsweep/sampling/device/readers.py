@@ -110,13 +110,16 @@ def energy_reader(device: DeviceState, spec: MeasurementSpec, with_bonds: bool =
     """Reads the magnetization too."""
     runs = bond_runs(device) if with_bonds else None
     on_bonds, on_sites = (quanta.astype(np.float32) for term, quanta in spec.terms() if term.is_linear)
-    buffers = {"strengths": device.upload(np.hstack([runs.arranged(on_bonds), on_sites]) if runs else on_sites)}
+    buffers: dict[str, Any] = {
+        "strengths": device.upload(np.hstack([runs.arranged(on_bonds), on_sites]) if runs else on_sites)
+    }
     if runs and device.exchange.rows is not None:
         buffers["tensor_rows"] = device.upload(runs.arranged(device.exchange.rows.astype(np.uint32)))
     rows = [Row(None, 0, -2 << 12), Row(None, 0, -2), Row("magnetization")]
     on_site = [int(spec.quantised(term.strength)) for term in all_terms(spec.model) if not term.is_linear]
-    shape: dict[str, Any] = {"items_are": "sites", "runs": runs, "on_site": on_site}
-    return SumReader(device, "thermal", rows, spec.model.sites, **shape, **buffers)
+    return SumReader(
+        device, "thermal", rows, spec.model.sites, items_are="sites", runs=runs, on_site=on_site, **buffers
+    )
 
 
 def family_readers(device: DeviceState, spec: MeasurementSpec, leave_out: str = "") -> list[Reader]:
