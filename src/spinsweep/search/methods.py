@@ -79,4 +79,4 @@ def weight(sampling: Mapping[str, Any], point: Point) -> float:
         sweep = 60 if is_packed else 6
     elif method is WALKERS:
         sweep = 60 if is_packed else 3
-    return float(sweep + (2 if is_packed else 4) / (sampling.get("tempering_every") or sampling["measure_every"]))
+    return float(sweep + 2 / (sampling.get("tempering_every") or sampling["measure_every"]))
