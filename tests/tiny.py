@@ -3,7 +3,7 @@
 import h5py
 
 import spinsweep
-from spinsweep.archive.checksums import CHECKSUM, add_group_checksums, array_checksum
+from spinsweep.archive.checksums import CHECKSUM, array_checksum, group_checksum
 from spinsweep.archive.digest import content_digest
 from spinsweep.running.options import Observer, Options
 from spinsweep.running.pipeline import run_steps
@@ -32,9 +32,11 @@ def reseal(file):
     def renew(_, item):
         if isinstance(item, h5py.Dataset) and CHECKSUM in item.attrs and item.dtype.kind in "fc":
             item.attrs[CHECKSUM] = array_checksum(item[...])
+        elif isinstance(item, h5py.Group):
+            item.attrs[CHECKSUM] = group_checksum(item)
 
     file.visititems(renew)
-    add_group_checksums(file)
+    renew("/", file)
     file.attrs["digest"] = content_digest(file)
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import tiny
 
-from spinsweep.archive.compression import create_deflated, storage
+from spinsweep.archive.compression import storage
 from spinsweep.archive.grid import to_grid
 from spinsweep.archive.hdf import creating
 from spinsweep.archive.points import StoredPoint
@@ -32,9 +32,9 @@ def test_an_archive_is_within_twice_its_gzipped_size_and_near_its_estimate(tmp_p
 
 def test_random_spins_are_stored_as_they_are_and_ordered_ones_deflated():
     spins = np.random.default_rng(0).integers(256, size=(64, 1 << 17), dtype=np.uint8)
-    assert storage(spins) == {}
+    assert storage(spins) is None
     spins[np.arange(64) % 4 > 0] = 0
-    assert storage(spins)["chunks"] == (8, 1 << 17)
+    assert storage(spins).chunks == (8, 1 << 17)
 
 
 def test_the_summary_is_linear_in_a_scan_whose_points_have_their_own_temperatures(tmp_path):
@@ -59,7 +59,8 @@ def test_a_large_array_that_threads_deflate_reads_back_with_plain_h5py(tmp_path,
     array = np.random.default_rng(0).integers(200, size=(3, 431, 701)) * 1.0  # its chunks do not fit its edges
     if sparse:
         array[:, 5:] = np.nan
-    with h5py.File(tmp_path / "large.h5", "w") as file:
-        assert create_deflated(file, "values", array).id.get_storage_size() < array.nbytes / 3
+    with creating(tmp_path / "large.h5", "archive") as file:
+        put_variables(file, {"values": (("x", "y", "z"), array)})
     with h5py.File(tmp_path / "large.h5") as file:
+        assert file["values"].id.get_storage_size() < array.nbytes / 3
         np.testing.assert_array_equal(file["values"], array)

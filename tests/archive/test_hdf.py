@@ -36,8 +36,8 @@ def write(path, values=None):
         put_json(file, "study", {"seed": 1})
         variables = {"t": (("t",), [1.0, 2.0]), "name": (("t",), ["a", "é"]), "scalar": ((), 3)}
         variables["table"] = (("t", "u"), np.ones((2, 2)) if values is None else values)
-        put_variables(file.create_group("group"), variables)
-        file["group/table"].attrs["unit"] = 1.5
+        put_variables(group := file.create_group("group"), variables)
+        group.variables["table"].attrs["unit"] = 1.5
     return path
 
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from spinsweep.archive.checksums import check_group
 from spinsweep.archive.components import get_components, put_components
+from spinsweep.archive.draft import Draft
 from spinsweep.archive.hdf import creating, get_json, opening, put_json
 from spinsweep.archive.variables import array_names, get_array, get_arrays, put_array, put_variables
 from spinsweep.errors import ArchiveError
@@ -49,7 +50,7 @@ def read_checkpoint(path: Path, job: "Job", *, verify: bool = True) -> Checkpoin
         return checkpoint
 
 
-def put_job(group: h5py.Group, job: "Job", checkpoint: Checkpoint) -> None:
+def put_job(group: Draft, job: "Job", checkpoint: Checkpoint) -> None:
     """A finished job's place in an archive: as its checkpoint, with named dimensions."""
     _describe(group, job, checkpoint)
     record = put_components(group, checkpoint.record)
@@ -62,9 +63,13 @@ def get_job(group: h5py.Group, job: "Job") -> Checkpoint | None:
     if group.attrs["job_identity"] != job.identity:
         return None
     record = get_arrays(group) | get_components(group)
-    history = tuple(FIRST_RELEASE | stretch for stretch in get_json(group, "history"))
+    history = get_history(group)
     point = group.parent.parent  # in a checkpoint, that is the root itself
     return Checkpoint(record, int(group.attrs["sweeps_done"]), is_done(job, record), history, stored_colours(point))
+
+
+def get_history(group: h5py.Group) -> tuple[dict[str, Any], ...]:
+    return tuple(FIRST_RELEASE | stretch for stretch in get_json(group, "history"))
 
 
 def stored_colours(point: h5py.Group) -> NDArray[Any] | None:
@@ -81,7 +86,7 @@ def placed(job: "Job", index: int, group: h5py.Group) -> "Job":
     return replace(job, index=index, **block)
 
 
-def _describe(group: h5py.Group, job: "Job", checkpoint: Checkpoint) -> None:
+def _describe(group: Draft, job: "Job", checkpoint: Checkpoint) -> None:
     version = max(stretch["sampler_version"] for stretch in checkpoint.history)
     group.attrs.update(job_identity=job.identity, sampler_version=version, sweeps_done=checkpoint.sweeps_done)
     for name in BLOCK:

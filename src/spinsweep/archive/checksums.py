@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import h5py
@@ -26,16 +27,12 @@ def array_checksum(array: NDArray[Any]) -> np.uint32:
 
 
 def group_checksum(group: h5py.Group) -> np.uint32:
-    """Of its attributes and its members' names."""
-    attributes = plain_attributes(group.id, {}, skip=(CHECKSUM, "digest"))
-    return np.uint32(zlib.crc32(json.dumps([attributes, sorted(group)]).encode()))
+    return listing_checksum(plain_attributes(group.id, {}, skip=(CHECKSUM, "digest")), sorted(group))
 
 
-def add_group_checksums(group: h5py.Group) -> None:
-    group.attrs[CHECKSUM] = group_checksum(group)
-    for name in group.id:
-        if h5py.h5g.get_objinfo(group.id, name).type == h5py.h5g.GROUP:
-            add_group_checksums(group[name])
+def listing_checksum(attributes: Mapping[str, Any], names: Sequence[str]) -> np.uint32:
+    """Of a group's attributes, as the digest has them, and its members' names in order."""
+    return np.uint32(zlib.crc32(json.dumps([attributes, names], sort_keys=True).encode()))
 
 
 def check_array(dataset: h5py.Dataset, array: NDArray[Any]) -> None:

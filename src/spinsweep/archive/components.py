@@ -7,6 +7,7 @@ import h5py
 import numpy as np
 
 from spinsweep.archive.checksums import check_group
+from spinsweep.archive.draft import Draft
 from spinsweep.archive.variables import get_array, get_arrays, put_variables
 from spinsweep.arrays import Array
 from spinsweep.errors import InputError
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 GROUP = "components"
 
 
-def put_components(job: h5py.Group, record: Mapping[str, Array]) -> dict[str, Array]:
+def put_components(job: Draft, record: Mapping[str, Array]) -> dict[str, Array]:
     """Returns the rest of the record."""
     rest = dict(record)
     if (spectra := rest.pop(COMPONENT_SPECTRA, None)) is not None:

@@ -1,71 +1,93 @@
 """Which arrays of an archive are deflated, and how. A sample of each decides, since random spins do not shrink."""
 
+import itertools
 import zlib
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
+from functools import lru_cache
+from typing import Any, NamedTuple
 
-import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-from spinsweep.archive.low_level import create_array, new_properties
+from spinsweep.archive.low_level import create_empty, new_properties
 
 SMALLEST_BYTES = 256  # below this, describing the filter takes more room than it saves
 LARGE_BYTES = 1 << 22  # from here on, time matters more than the last few bytes
 CHUNK_BYTES, SMALL_CHUNK_BYTES = 1 << 20, 1 << 17
 THREADS = 8
+THREADED_BYTES = 1 << 15  # a smaller array is deflated before a thread would have woken
 SAMPLES, FEWEST_SAMPLES, SAMPLE_BYTES = 32, 4, 1 << 12
 SAMPLED_SHARE = 1 / 16  # of a small array, so that deciding takes less time than deflating
 
 
-def storage(array: NDArray[Any]) -> dict[str, Any]:
-    """Keywords for `create_dataset`. Both filters are built into every HDF5 and netCDF library."""
-    if array.nbytes < SMALLEST_BYTES or not array.ndim:
-        return {}
+class Storage(NamedTuple):
+    """Both filters are built into every HDF5 and netCDF library."""
+
+    chunks: tuple[int, ...]
+    shuffle: bool
+    levels: tuple[int, ...]  # of each pass of deflate
+
+
+def storage(array: NDArray[Any]) -> Storage | None:
+    """None for an array that is stored as it is."""
+    if array.nbytes < SMALLEST_BYTES or not array.ndim or array.dtype.hasobject:
+        return None
     pieces = _sample(array)
     plain = len(zlib.compress(pieces.tobytes(), 1)) / pieces.size
     # Shuffling stores all first bytes, then all second bytes, and so on.
     shuffled = len(zlib.compress(pieces.reshape(-1, array.itemsize).T.tobytes(), 1)) / pieces.size
     ratio, is_large = min(plain, shuffled), array.nbytes >= LARGE_BYTES
     if ratio > (0.6 if is_large else 0.9):
-        return {}
-    filters = new_properties()
-    is_sparse = ratio < 0.1
-    if shuffled < plain and not is_sparse:
-        filters.set_shuffle()
-    filters.set_deflate(1 if is_large and not is_sparse else 4)
-    if is_sparse:  # One pass leaves a thousandth of every run of NaN, and a summary's gaps grow as a scan's square.
-        filters.set_deflate(4)
-    chunk_bytes = CHUNK_BYTES if is_sparse else min(CHUNK_BYTES, max(SMALL_CHUNK_BYTES, array.nbytes // THREADS))
-    return {"chunks": _chunks(array, chunk_bytes), "dcpl": filters}
+        return None
+    if ratio < 0.1:  # One pass leaves a thousandth of every run of NaN, and a summary's gaps grow as a scan's square.
+        return Storage(_chunks(array, CHUNK_BYTES), False, (4 if array.nbytes > CHUNK_BYTES // 2 else 1, 4))
+    chunk_bytes = min(CHUNK_BYTES, max(SMALL_CHUNK_BYTES, array.nbytes // THREADS))
+    return Storage(_chunks(array, chunk_bytes), shuffled < plain, (1 if is_large else 4,))
 
 
-def create_deflated(group: h5py.Group, name: str, array: NDArray[Any]) -> h5py.Dataset:
-    """HDF5 deflates on one core, which a large array would notice, so its chunks are deflated here, in threads."""
-    keywords = storage(array)
-    if not keywords or array.nbytes < THREADS * SMALL_CHUNK_BYTES:
-        if keywords:
-            keywords["dcpl"].set_chunk(keywords["chunks"])
-        return h5py.Dataset(create_array(group, name, array, keywords.get("dcpl")))
-    filters = [keywords["dcpl"].get_filter(index) for index in range(keywords["dcpl"].get_nfilters())]
-    dataset, shape = group.create_dataset(name, array.shape, array.dtype, **keywords), keywords["chunks"]
+def start_deflating(array: NDArray[Any], threads: Executor) -> Callable[[Any, str], Any] | None:
+    """What makes its dataset, given a group's identifier and a name; or None if deflating does not pay.
 
-    def deflated(part: tuple[slice, ...]) -> bytes:
-        chunk = np.zeros(shape, array.dtype)  # one at the edge is stored whole too
-        chunk[tuple(map(slice, array[part].shape))] = array[part]
-        data = chunk.tobytes()
-        for code, _, values, _ in filters:
-            if code == h5py.h5z.FILTER_SHUFFLE:
-                data = np.frombuffer(data, np.uint8).reshape(-1, array.itemsize).T.tobytes()
-            else:
-                data = zlib.compress(data, values[0])
-        return data
+    HDF5 would deflate on one core, so the chunks are deflated here, while the group's other members are written.
+    """
+    if (stored := storage(array)) is None:
+        return None
+    starts = list(itertools.product(*map(range, itertools.repeat(0), array.shape, stored.chunks)))
+    spread: Callable[..., Iterator[bytes]] = threads.map if array.nbytes >= THREADED_BYTES else map
+    chunks = spread(lambda start: _deflated(array, start, stored), starts)
 
-    parts = list(dataset.iter_chunks())
-    with ThreadPoolExecutor(THREADS) as threads:
-        for part, data in zip(parts, threads.map(deflated, parts), strict=True):
-            dataset.id.write_direct_chunk(tuple(axis.start for axis in part), data)
-    return dataset
+    def create(group: Any, name: str) -> Any:
+        dataset = create_empty(group, name, array.shape, array.dtype, _properties(stored))
+        for start, data in zip(starts, chunks, strict=True):
+            dataset.write_direct_chunk(start, data)
+        return dataset
+
+    return create
+
+
+def _deflated(array: NDArray[Any], start: tuple[int, ...], stored: Storage) -> bytes:
+    chunk = array[tuple(slice(first, first + length) for first, length in zip(start, stored.chunks, strict=True))]
+    if chunk.shape != stored.chunks:  # one at the edge is stored whole too
+        part, chunk = chunk, np.zeros(stored.chunks, array.dtype)
+        chunk[tuple(map(slice, part.shape))] = part
+    data: Any = chunk.ravel().view(np.uint8)
+    if stored.shuffle:
+        data = data.reshape(-1, array.itemsize).T.tobytes()
+    for level in stored.levels:
+        data = zlib.compress(data, level)
+    return bytes(data)
+
+
+@lru_cache(256)
+def _properties(stored: Storage) -> Any:
+    properties = new_properties()
+    properties.set_chunk(stored.chunks)
+    if stored.shuffle:
+        properties.set_shuffle()
+    for level in stored.levels:
+        properties.set_deflate(level)
+    return properties
 
 
 def _sample(array: NDArray[Any]) -> NDArray[np.uint8]:

@@ -4,67 +4,59 @@ import hashlib
 import json
 import math
 from collections.abc import Container, Iterator, Mapping
-from contextlib import contextmanager
-from contextvars import ContextVar
 from typing import Any
 
 import h5py
 import numpy as np
 from h5py import h5d, h5ds, h5g, h5l, h5o, h5r
+from numpy.typing import NDArray
 
 from spinsweep.archive.low_level import attribute_names, get_attribute, get_values
 
 SLAB_BYTES = 1 << 24
-OF_DIMENSIONS = ("CLASS", "NAME", "DIMENSION_LIST", "REFERENCE_LIST")  # the attributes of HDF5's dimension scales
-
-_layouts: ContextVar[dict[str, int]] = ContextVar("layouts")
 
 
-@contextmanager
-def noting_layouts() -> Iterator[dict[str, int]]:
-    """Around the writing of a file: for the path of each group of variables, a hash of their names and dimensions."""
-    token = _layouts.set({})
-    try:
-        yield _layouts.get()
-    finally:
-        _layouts.reset(token)
-
-
-def note_layout(group: h5py.Group, layout: object) -> None:
-    """Groups with equal layouts have had the same scales made and attached, in the same order."""
-    layouts, path = _layouts.get({}), group.name.rstrip("/") + "/"
-    layouts[path] = int.from_bytes(hashlib.sha256(repr((layouts.get(path), layout)).encode()).digest())
-
-
-def content_digest(file: h5py.File, layouts: Mapping[str, int] | None = None) -> str:
-    """SHA-256 of all but the root's own `digest`. It does not depend on how HDF5 lays the content out.
-
-    Most of a scan's attributes tie arrays to their dimensions. With `layouts` they are read once for groups alike.
-    """
+def content_digest(file: h5py.File) -> str:
+    """SHA-256 of all but the root's own `digest`. It does not depend on how HDF5 lays the content out."""
     digest = hashlib.sha256()
-    for piece in _group_pieces(file["/"].id, "/", layouts or {}, {}):
+    for piece in _group_pieces(file["/"].id, "/"):
         digest.update(piece)
     return digest.hexdigest()
 
 
-def _group_pieces(
-    group: h5g.GroupID, path: str, layouts: Mapping[str, int], seen: dict[int, dict[str, dict[str, Any]]]
-) -> Iterator[Any]:
-    """`seen` has, for each layout and member, the attributes of its dimensions."""
+def group_heading(path: str, attributes: Mapping[str, Any]) -> bytes:
+    """Its members follow in the order of their names. `path` ends in a slash."""
+    return json.dumps([path, attributes], sort_keys=True).encode()
+
+
+def dataset_heading(path: str, dtype: np.dtype[Any], shape: Any, attributes: Mapping[str, Any]) -> bytes:
+    """Its values follow."""
+    return json.dumps([path, dtype.str, shape, dict(sorted(attributes.items()))]).encode()
+
+
+def text_values(texts: NDArray[Any]) -> bytes:
+    return json.dumps(texts.tolist()).encode()
+
+
+def plain_value(value: Any) -> Any:
+    """Of an attribute that is text or numbers."""
+    if isinstance(value, str):
+        return value
+    array = np.asarray(value)
+    return [array.dtype.str, array.shape, array.tobytes().hex()]
+
+
+def _group_pieces(group: h5g.GroupID, path: str) -> Iterator[Any]:
     members = {name: _member(group, name) for name in sorted(name.decode() for name in group)}
     # References only join a dataset and its dimension scales, which share a group.
     names = {member: name for name, member in members.items()}
-    yield json.dumps([path, plain_attributes(group, names, skip=["digest"] if path == "/" else [])]).encode()
-    dimensions = seen.setdefault(layouts[path], {}) if path in layouts else {}
+    yield group_heading(path, plain_attributes(group, names, skip=["digest"] if path == "/" else []))
     for name, member in members.items():
         if isinstance(member, h5g.GroupID):
-            yield from _group_pieces(member, f"{path}{name}/", layouts, seen)
+            yield from _group_pieces(member, f"{path}{name}/")
             continue
-        known = dimensions.get(name, {})
-        attributes = dict(sorted((plain_attributes(member, names, skip=known) | known).items()))
-        dimensions[name] = {key: attributes[key] for key in OF_DIMENSIONS if key in attributes}
         shape, dtype = getattr(member, "shape", "type"), member.dtype
-        yield json.dumps([path + name, dtype.str, shape, attributes]).encode()
+        yield dataset_heading(path + name, dtype, shape, plain_attributes(member, names))
         if isinstance(member, h5d.DatasetID):
             yield from _values(member, shape, dtype)
 
@@ -78,7 +70,7 @@ def _member(group: h5g.GroupID, name: str) -> Any:
 def _values(dataset: h5d.DatasetID, shape: Any, dtype: np.dtype[Any]) -> Iterator[Any]:
     nbytes = math.prod(shape) * dtype.itemsize
     if dtype.hasobject:
-        yield json.dumps(np.asarray(h5py.Dataset(dataset).asstr()[()]).tolist()).encode()
+        yield text_values(np.asarray(h5py.Dataset(dataset).asstr()[()]))
     elif shape and (not nbytes or is_bare_dimension(dataset)):
         return
     elif nbytes <= SLAB_BYTES:
@@ -101,11 +93,8 @@ def plain_attributes(item: Any, names: Mapping[Any, str], skip: Container[str] =
     def plain(value: Any) -> Any:
         if isinstance(value, h5py.Reference):
             return names[h5r.dereference(value, item)]
-        if isinstance(value, str):
-            return value
-        array = np.asarray(value)
-        if not array.dtype.hasobject:
-            return [array.dtype.str, array.shape, array.tobytes().hex()]
+        if isinstance(value, str) or not np.asarray(value).dtype.hasobject:
+            return plain_value(value)
         return [plain(element) for element in value]
 
     return {name: plain(get_attribute(item, name)) for name in sorted(attribute_names(item)) if name not in skip}

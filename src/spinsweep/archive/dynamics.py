@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import h5py
 import numpy as np
 
+from spinsweep.archive.draft import Draft
 from spinsweep.archive.hdf import creating, get_json, opening, put_json
 from spinsweep.archive.labels import put_units
 from spinsweep.archive.variables import get_array, get_arrays, put_array, put_variables
@@ -39,7 +39,7 @@ def read_record(path: Path, job: DynamicsJob) -> Record:
         return get_arrays(file)
 
 
-def put_dynamics(point_group: h5py.Group, sources: Sequence[Job], workspace: Workspace) -> None:
+def put_dynamics(point_group: Draft, sources: Sequence[Job], workspace: Workspace) -> None:
     """Nothing, for a point without `measure.dynamics`."""
     if not (jobs := dynamics_jobs(sources)):
         return

@@ -14,9 +14,11 @@ from typing import Any, BinaryIO
 
 import h5py
 
-from spinsweep.archive.checksums import add_group_checksums, check_group, has_checksums
-from spinsweep.archive.digest import content_digest, noting_layouts
+from spinsweep.archive.checksums import check_group, has_checksums
+from spinsweep.archive.digest import content_digest
+from spinsweep.archive.draft import Draft
 from spinsweep.archive.files import replacing
+from spinsweep.archive.sealing import write_sealed
 from spinsweep.archive.streams import CheckedReader, ShieldedWriter
 from spinsweep.errors import ArchiveError, SpinsweepError
 from spinsweep.signals import HeldSignals
@@ -35,20 +37,15 @@ class DamagedError(ArchiveError):
 
 
 @contextmanager
-def creating(path: Path, kind: str, temporary: Path | None = None) -> Iterator[h5py.File]:
-    """Writes a file of this kind, with its checksums and its digest. It appears whole or not at all."""
+def creating(path: Path, kind: str, temporary: Path | None = None) -> Iterator[Draft]:
+    """Writes what is drafted as a file of this kind, with checksums and a digest. It appears whole or not at all."""
+    yield (root := Draft({"format": f"spinsweep {kind}", "format_version": FORMAT_VERSION}))
     # A signal's exception, raised inside the stream, would reach HDF5 as a failed write.
     with HeldSignals(), replacing(path, temporary or path.with_suffix(".part")) as stream:
         shield = ShieldedWriter(stream)
         try:
-            with h5py.File(shield, "w", libver=LAYOUT, rdcc_nbytes=0) as file, noting_layouts() as layouts:
-                file.attrs["format"] = f"spinsweep {kind}"
-                file.attrs["format_version"] = FORMAT_VERSION
-                yield file
-                if not shield.failure:
-                    add_group_checksums(file)
-                if not shield.failure:
-                    file.attrs["digest"] = content_digest(file, layouts)
+            with h5py.File(shield, "w", libver=LAYOUT, rdcc_nbytes=0) as file:
+                write_sealed(file, root)
         finally:
             if shield.failure:
                 raise shield.failure
@@ -105,7 +102,7 @@ def _check_format(file: h5py.File, path: Path, kind: str) -> None:
         )
 
 
-def put_json(item: Any, name: str, value: Any) -> None:
+def put_json(item: Draft, name: str, value: Any) -> None:
     """Strict JSON in an attribute."""
     item.attrs[name] = json.dumps(strict(value), allow_nan=False)
 

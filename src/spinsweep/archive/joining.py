@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ import numpy as np
 
 from spinsweep.analysis.summary import LADDER_GAP_WARNING
 from spinsweep.archive.checksums import CHECKSUM
+from spinsweep.archive.draft import Draft
 from spinsweep.archive.hdf import creating, opening, put_json
 from spinsweep.archive.provenance import joined_provenance
 from spinsweep.archive.reading import Archive
@@ -40,9 +41,7 @@ def join_rounds(
         for index, each in enumerate(kept):
             assert each.run.source
             source, place = opened(each.run.source[0]), each.run.source[1]
-            with opening(source.path, "archive") as old:
-                _copy(old[f"points/{place}"], group := file.create_group(f"points/{index}"))
-            group.attrs.update(round=each.number, round_point=each.place)
+            file.create_group("points").defer_group(str(index), partial(_put_kept, each))
             # The first round spans more than tempering can join, which does no harm.
             warnings = [text for text in source.points[place].warnings if not text.startswith(LADDER_GAP_WARNING)]
             points.append(replace(source.points[place], index=index, warnings=warnings))
@@ -70,13 +69,22 @@ def _with_all_columns(values: list[dict[str, Any]]) -> list[dict[str, Any]]:
     ]
 
 
-def _copy(old: h5py.Group, new: h5py.Group) -> None:
+def _put_kept(kept: Kept, group: Draft) -> None:
+    assert kept.run.source
+    path, place = kept.run.source
+    _copy(path, f"points/{place}", group)
+    group.attrs.update(round=kept.number, round_point=kept.place)
+
+
+def _copy(path: Path, place: str, new: Draft) -> None:
     """HDF5's own copy would leave the arrays' dimensions pointing into the other file."""
-    put_variables(new, variables := get_variables(old))
-    new.attrs.update({name: value for name, value in old.attrs.items() if name != CHECKSUM})
-    for name in variables:
-        if "units" in old[name].attrs:
-            new[name].attrs["units"] = old[name].attrs["units"]
-    for name in old:
-        if old.get(name, getclass=True) is h5py.Group:
-            _copy(old[name], new.create_group(name))
+    with opening(path, "archive") as file:
+        old = file[place]
+        put_variables(new, variables := get_variables(old))
+        new.attrs.update({name: value for name, value in old.attrs.items() if name != CHECKSUM})
+        for name in variables:
+            if "units" in old[name].attrs:
+                new.variables[name].attrs["units"] = old[name].attrs["units"]
+        for name in old:
+            if old.get(name, getclass=True) is h5py.Group:
+                new.defer_group(name, partial(_copy, path, f"{place}/{name}"))

@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, TypeVar
 
-import h5py
-
 from spinsweep.analysis.units import UnitNames, unit_of
+from spinsweep.archive.draft import Draft
 
 if TYPE_CHECKING:
     import xarray
@@ -22,10 +21,10 @@ def variable_units(results: Iterable[str], coordinates: Iterable[str], units: Un
     return {name: unit for name, unit in named.items() if unit}
 
 
-def put_units(group: h5py.Group, named: Mapping[str, str]) -> None:
+def put_units(group: Draft, named: Mapping[str, str]) -> None:
     for name, unit in named.items():
-        if unit and name in group:
-            group[name].attrs["units"] = unit
+        if unit and name in group.variables:
+            group.variables[name].attrs["units"] = unit
 
 
 def labelled(data: Labelled, units: UnitNames) -> Labelled:

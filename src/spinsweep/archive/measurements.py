@@ -10,6 +10,7 @@ from spinsweep.analysis.data import HISTOGRAM_SUMS, Histograms, PointData
 from spinsweep.analysis.populations import Populations
 from spinsweep.analysis.units import unit_of
 from spinsweep.analysis.walk import Walk
+from spinsweep.archive.draft import Draft
 from spinsweep.archive.hdf import get_json, put_json
 from spinsweep.archive.labels import put_units
 from spinsweep.archive.variables import get_arrays, put_variables
@@ -33,7 +34,7 @@ WITH_ENERGIES = ("bins", "series", "chain_means", "histogram_sums")  # among oth
 ENSEMBLES = {"walk": Walk, "populations": Populations}  # each has a group of its own, and names its dimensions
 
 
-def put_measurements(group: h5py.Group, data: PointData, temperatures: Any) -> None:
+def put_measurements(group: Draft, data: PointData, temperatures: Any) -> None:
     """Arrays become datasets, and numbers attributes; what is None is left out."""
     variables: dict[str, Any] = {
         "temperature": (("temperature",), np.array(temperatures, float)),
@@ -60,7 +61,7 @@ def put_measurements(group: h5py.Group, data: PointData, temperatures: Any) -> N
     if inner := unit_of("temperature", data.units):
         put_units(group, {"betas": unit_of("beta", data.units), **dict.fromkeys(("temperature", *ENERGIES), inner)})
         for name in filter(variables.__contains__, WITH_ENERGIES):
-            group[name].attrs["energy_units"] = inner
+            group.variables[name].attrs["energy_units"] = inner
 
 
 def get_measurements(group: h5py.Group) -> PointData:

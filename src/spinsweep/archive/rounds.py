@@ -10,6 +10,7 @@ import h5py
 from spinsweep.analysis.transitions.evidence import Evidence
 from spinsweep.analysis.transitions.peaks import TwoPeaks
 from spinsweep.archive.checkpoint import stored_colours
+from spinsweep.archive.draft import Draft
 from spinsweep.archive.hdf import get_json, opening, put_json
 from spinsweep.archive.transitions import point_evidence
 from spinsweep.archive.variables import get_arrays, put_variables
@@ -70,7 +71,7 @@ def read_round(archive: "Archive", plan: Plan, facts: Mapping[str, Any], theory:
     return Round({**facts, "state_digest": archive.state_digest, "provenance": archive.provenance}, runs)
 
 
-def put_run(group: h5py.Group, run: Run, index: int | None) -> None:
+def put_run(group: Draft, run: Run, index: int | None) -> None:
     """`index` is the run's place under /points, if it is kept whole."""
     evidence, peaks = run.evidence, run.evidence.peaks
     variables: dict[str, Any] = {name: (("temperature",), getattr(evidence, name)) for name in BY_TEMPERATURE}

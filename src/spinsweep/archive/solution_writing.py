@@ -4,13 +4,14 @@ import hashlib
 import math
 from collections.abc import Sequence
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import h5py
 import numpy as np
 from numpy.typing import NDArray
 
+from spinsweep.archive.draft import Draft
 from spinsweep.archive.grid import to_grid
 from spinsweep.archive.hdf import creating, put_json
 from spinsweep.archive.labels import put_units, variable_units
@@ -33,11 +34,11 @@ def write_solutions(plan: Plan, solved: Solved, workspace: Workspace, stretch: d
     """`stretch` says where and when the search ran, as a checkpoint's history does."""
     study, stored, values = plan.study, [], []
     with creating(workspace.output, "archive", workspace.unfinished_archive) as file:
-        by_point = _by_point(plan, solved.solutions)
-        for point, solutions in by_point:
+        points = file.create_group("points")
+        for point, solutions in _by_point(plan, solved.solutions):
             stored.append(_stored_point(point, [CUT_SHORT] if solved.is_cut_short else []))
             values.append(_point_values(point, solutions) | {"converged": np.array([not solved.is_cut_short])})
-            _put_point(file.create_group(f"points/{point.index}"), point, stored[-1], solutions)
+            points.defer_group(str(point.index), partial(_put_point, point, stored[-1], solutions))
         grid = to_grid(stored, values)
         observables = list(dict.fromkeys(name for arrays in values for name in arrays))
         put_variables(summary := file.create_group("summary"), grid)
@@ -55,7 +56,7 @@ def write_solutions(plan: Plan, solved: Solved, workspace: Workspace, stretch: d
         put_json(file, "critical_notes", [])
         put_json(file, "transitions", _no_transitions(plan.points))
         put_json(file, "solve_rounds", solved.history)
-        put_json(file["points"], "points", [point.to_json() for point in stored])
+        put_json(points, "points", [point.to_json() for point in stored])
     return workspace.output
 
 
@@ -106,7 +107,7 @@ def _point_values(point: Point, solutions: Sequence[Solution]) -> dict[str, NDAr
     return {name: np.array([value], float) for name, value in values.items()}
 
 
-def _put_point(group: h5py.Group, point: Point, stored: StoredPoint, solutions: Sequence[Solution]) -> None:
+def _put_point(point: Point, stored: StoredPoint, solutions: Sequence[Solution], group: Draft) -> None:
     group.attrs["L"] = point.label
     put_json(group, "scan", dict(point.scan))
     spins = np.zeros((len(solutions), point.model.sites), np.int8)
@@ -119,8 +120,8 @@ def _put_point(group: h5py.Group, point: Point, stored: StoredPoint, solutions: 
         name: (("sample", "temperature"), [[getattr(solution, key)] for solution in solutions])
         for name, key in columns.items()
     }
-    put_variables(group.create_group("samples"), {"temperature": (("temperature",), [0.0]), **variables})
-    put_units(group["samples"], variable_units(variables, ["temperature"], stored.units))
+    put_variables(samples := group.create_group("samples"), {"temperature": (("temperature",), [0.0]), **variables})
+    put_units(samples, variable_units(variables, ["temperature"], stored.units))
 
 
 def _no_transitions(points: Sequence[Point]) -> list[dict[str, Any]]:

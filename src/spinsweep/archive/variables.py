@@ -7,54 +7,39 @@ import h5py
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from spinsweep.archive.checksums import CHECKSUM, array_checksum, check_array, check_group
-from spinsweep.archive.compression import SMALLEST_BYTES, create_deflated
-from spinsweep.archive.digest import is_bare_dimension, note_layout
-from spinsweep.archive.low_level import create_array, create_empty, put_number
+from spinsweep.archive.checksums import check_array, check_group
+from spinsweep.archive.digest import is_bare_dimension
+from spinsweep.archive.draft import Draft, Variable
 
 if TYPE_CHECKING:
     import xarray
 
 Variables = Mapping[str, tuple[tuple[str, ...], ArrayLike]]  # name -> dimensions, values
-BARE = "This is a netCDF dimension but not a netCDF variable.%10d"
 
 
-def put_variables(group: h5py.Group, variables: Variables) -> None:
+def put_variables(group: Draft, variables: Variables) -> None:
     """Fills a group. A variable named as its one dimension holds that dimension's coordinates."""
-    note_layout(group, [(name, dimensions, np.shape(values)) for name, (dimensions, values) in variables.items()])
-    scales, lengths = {}, {}
-    for name, (dimensions, values) in variables.items():
+    arrays = {name: np.asarray(values) for name, (_, values) in variables.items()}
+    lengths = {name: len(arrays[name]) for name, (dimensions, _) in variables.items() if dimensions == (name,)}
+    for name, (dimensions, _) in variables.items():
         if dimensions == (name,):
-            scales[name], lengths[name] = put_array(group, name, values, compress=True), np.shape(values)[0]
-            h5py.h5ds.set_scale(scales[name], name.encode())
-    for name, (dimensions, values) in variables.items():
-        if dimensions == (name,):
+            group.variables[name] = Variable(arrays[name], is_coordinate=True, compress=True)
             continue
-        dataset = put_array(group, name, values, compress=True)
-        for axis, (dimension, length) in enumerate(zip(dimensions, np.shape(values), strict=True)):
+        own = []
+        for axis, (dimension, length) in enumerate(zip(dimensions, arrays[name].shape, strict=True)):
             # In netCDF a name has one length and one meaning, and appears once in a variable.
-            taken = lengths[dimension] != length if dimension in scales else dimension in variables
+            taken = lengths[dimension] != length if dimension in lengths else dimension in variables
             if taken or dimension in dimensions[:axis]:
                 dimension = f"{name}_axis_{axis}"
-            if dimension not in scales:
-                scales[dimension] = create_empty(group, dimension, (length,), np.dtype("f4"))
-                lengths[dimension] = length
-                h5py.h5ds.set_scale(scales[dimension], (BARE % length).encode())
-            h5py.h5ds.attach_scale(dataset, scales[dimension], axis)
+            if dimension not in lengths:
+                lengths[dimension] = group.bare_dimensions[dimension] = length
+            own.append(dimension)
+        group.variables[name] = Variable(arrays[name], tuple(own), compress=True)
 
 
-def put_array(group: h5py.Group, name: str, values: ArrayLike, *, compress: bool = False) -> h5py.h5d.DatasetID:
-    array = np.asarray(values)
-    if array.dtype.kind in "UO":
-        dataset = group.create_dataset(name, data=array.astype(object), dtype=h5py.string_dtype()).id
-    else:
-        stored = array.view(np.int8) if array.dtype.kind == "b" else array
-        is_deflated = compress and array.nbytes >= SMALLEST_BYTES
-        dataset = create_deflated(group, name, stored).id if is_deflated else create_array(group, name, stored)
-    if array.dtype.kind == "b":
-        h5py.Dataset(dataset).attrs["dtype"] = "bool"  # xarray's way, since netCDF has no truth values
-    put_number(dataset, CHECKSUM, array_checksum(array))
-    return dataset
+def put_array(group: Draft, name: str, values: ArrayLike) -> None:
+    """Without dimensions, and not deflated."""
+    group.variables[name] = Variable(np.asarray(values))
 
 
 def get_array(dataset: h5py.Dataset) -> NDArray[Any]:

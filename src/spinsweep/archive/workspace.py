@@ -4,13 +4,13 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from spinsweep.archive.checkpoint import KIND, Checkpoint, LazyRecord, read_checkpoint, write_checkpoint
+from spinsweep.archive.checkpoint import KIND, Checkpoint, LazyRecord, get_history, read_checkpoint, write_checkpoint
 from spinsweep.archive.files import make_shared_folder, shared_with_group, write_error
 from spinsweep.archive.hdf import opening
 from spinsweep.archive.scratch import Scratch
-from spinsweep.errors import InputError
+from spinsweep.errors import InputError, SpinsweepError
 from spinsweep.sampling.record import Stored
 
 if TYPE_CHECKING:
@@ -42,14 +42,28 @@ class Workspace:
         self.folder = work_folder(output) / identity[:16]
         self.unfinished_archive = self.folder / "archive.part"
         self.scratch = Scratch(self.folder, output)
+        self._unsaved: list[Job] = []  # finished jobs that are in memory alone
 
     def checkpoint(self, job: "Job") -> Path:
         return self.folder / f"checkpoint-{job.point.index}-{job.index}.h5"
 
-    def save(self, job: "Job", checkpoint: Checkpoint) -> None:
-        write_checkpoint(self.checkpoint(job), job, checkpoint)
-        if checkpoint.done and sum(array.nbytes for array in checkpoint.record.values()) <= SMALL_RECORD_BYTES:
-            self.scratch[self.checkpoint(job)] = checkpoint
+    def save(self, job: "Job", checkpoint: Checkpoint, *, may_wait: bool = False) -> None:
+        """With `may_wait`, a small finished job is left to `flush`. If the archive comes first, it needs no file."""
+        path = self.checkpoint(job)
+        is_small = checkpoint.done and sum(array.nbytes for array in checkpoint.record.values()) <= SMALL_RECORD_BYTES
+        if is_small:
+            self.scratch[path] = checkpoint
+        if is_small and may_wait and self.scratch.is_in_memory(path):
+            self._unsaved.append(job)
+        else:
+            write_checkpoint(path, job, checkpoint)
+
+    def flush(self) -> None:
+        """Writes the checkpoints that have waited."""
+        while self._unsaved:
+            job = self._unsaved[-1]
+            write_checkpoint(self.checkpoint(job), job, self.finished(job))
+            self._unsaved.pop()
 
     def finished(self, job: "Job") -> Checkpoint:
         """The checkpoint of a job that has ended."""
@@ -58,11 +72,20 @@ class Workspace:
 
     def record(self, job: "Job") -> Stored:
         """Of a job that has ended. A point's many jobs would not fit in memory, so their arrays are read on demand."""
-        if job.job_count == 1 and self.checkpoint(job) in self.scratch:
+        path = self.checkpoint(job)
+        if self.scratch.is_in_memory(path) or (job.job_count == 1 and path in self.scratch):
             return self.finished(job).record
-        return LazyRecord(lambda: opening(self.checkpoint(job), KIND))
+        return LazyRecord(lambda: opening(path, KIND))
+
+    def history(self, job: "Job") -> tuple[dict[str, Any], ...]:
+        """Of a job that has ended."""
+        if self.checkpoint(job) in self.scratch:
+            return self.finished(job).history
+        with opening(self.checkpoint(job), KIND) as file:
+            return get_history(file)
 
     def clear(self) -> None:
+        self._unsaved.clear()
         self.scratch.close()
         shutil.rmtree(self.folder, ignore_errors=True)
 
@@ -79,6 +102,8 @@ def hold_workspace(output: Path, identity: str) -> Iterator[Workspace]:
         try:
             yield workspace
         finally:
+            with suppress(SpinsweepError):  # a full disk, say, must not hide why the run has stopped
+                workspace.flush()
             workspace.scratch.close()
             with suppress(OSError):
                 if {file.name for file in workspace.folder.iterdir()} <= {STUDY_FILE}:

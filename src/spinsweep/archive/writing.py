@@ -2,15 +2,16 @@
 
 import hashlib
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import h5py
 import numpy as np
 
-from spinsweep.analysis.units import unit_of
+from spinsweep.analysis.units import UnitNames, unit_of
 from spinsweep.archive import parts
 from spinsweep.archive.checkpoint import put_job
+from spinsweep.archive.draft import Draft
 from spinsweep.archive.dynamics import put_dynamics
 from spinsweep.archive.grid import further_coordinates, kept_coordinates, to_grid
 from spinsweep.archive.hdf import creating, put_json
@@ -24,7 +25,7 @@ from spinsweep.model.geometry.graph import ARRAY_AXES, Graph
 from spinsweep.model.geometry.lattice import Lattice
 from spinsweep.model.hamiltonian import colours_to_store
 from spinsweep.model.material import ARRAY_AXES as MATERIAL_AXES
-from spinsweep.study.plan import Plan
+from spinsweep.study.plan import Job, Plan
 from spinsweep.study.points import Point
 from spinsweep.study.schema import Study
 
@@ -41,18 +42,13 @@ def write_archive(plan: Plan, workspace: Workspace, findings: Findings) -> Path:
     history: list[dict[str, Any]] = []
     with creating(workspace.output, "archive", workspace.unfinished_archive) as file:
         for point in plan.points:
-            group = file.create_group(f"points/{point.index}")
-            stored, point_values, sample_values = parts.read_summary(workspace, point)
+            stored, point_values, _ = parts.read_summary(workspace, point)
             points.append(stored)
             values.append(point_values)
-            _put_point(group, point, stored, sample_values, workspace)
-            put_dynamics(group, plan.jobs_of(point), workspace)
+            file.create_group("points").defer_group(str(point.index), partial(_put_point, plan, point, workspace))
             for job in plan.jobs_of(point):
-                checkpoint = workspace.finished(job)
-                put_job(record := group.create_group(f"jobs/{job.index}"), job, checkpoint)
-                put_units(record, {"lowest_energies": unit_of("temperature", stored.units)})
-                state_digest.update(np.ascontiguousarray(checkpoint.record["state"]).data)
-                history += checkpoint.history
+                state_digest.update(np.ascontiguousarray(workspace.record(job)["state"]).data)
+                history += workspace.history(job)
         put_results(file, study, points, values, findings)
         if not study.lattice and isinstance(graph := plan.points[0].model.geometry, Graph):
             variables = {name: (ARRAY_AXES[name], array) for name, array in graph.to_arrays().items()}
@@ -64,15 +60,15 @@ def write_archive(plan: Plan, workspace: Workspace, findings: Findings) -> Path:
 
 
 def put_results(
-    file: h5py.File, study: Study, points: Sequence[StoredPoint], values: Sequence[parts.Arrays], findings: Findings
+    file: Draft, study: Study, points: Sequence[StoredPoint], values: Sequence[parts.Arrays], findings: Findings
 ) -> None:
     """The study, the summary of its points, and what was found."""
     grid = to_grid(points, values)
-    put_variables(file.create_group("summary"), grid)
-    file["summary"].attrs["coordinates"] = " ".join(further_coordinates(points))
+    put_variables(summary := file.create_group("summary"), grid)
+    summary.attrs["coordinates"] = " ".join(further_coordinates(points))
     observables = list(dict.fromkeys(name for arrays in values for name in arrays))
-    put_json(file["summary"], "observables", observables)
-    put_units(file["summary"], variable_units(observables, grid, points[0].units))
+    put_json(summary, "observables", observables)
+    put_units(summary, variable_units(observables, grid, points[0].units))
     if study.material:
         arrays = study.material.to_arrays()
         put_variables(file.create_group("material"), {name: (MATERIAL_AXES[name], arrays[name]) for name in arrays})
@@ -81,12 +77,19 @@ def put_results(
     put_json(file, "transitions", list(findings.transitions))
     put_json(file, "critical", list(findings.critical))
     put_json(file, "critical_notes", list(findings.notes))
-    put_json(file["points"], "points", [point.to_json() for point in points])
+    put_json(file.create_group("points"), "points", [point.to_json() for point in points])
 
 
-def _put_point(
-    group: h5py.Group, point: Point, stored: StoredPoint, sample_values: parts.Arrays, workspace: Workspace
-) -> None:
+def _put_job(job: Job, units: UnitNames, workspace: Workspace, group: Draft) -> None:
+    put_job(group, job, workspace.finished(job))
+    put_units(group, {"lowest_energies": unit_of("temperature", units)})
+
+
+def _put_point(plan: Plan, point: Point, workspace: Workspace, group: Draft) -> None:
+    stored, _, sample_values = parts.read_summary(workspace, point)
+    for job in (jobs := plan.jobs_of(point)):
+        group.create_group("jobs").defer_group(str(job.index), partial(_put_job, job, stored.units, workspace))
+    put_dynamics(group, jobs, workspace)
     group.attrs["L"] = point.label
     put_json(group, "scan", dict(point.scan))
     temperature = kept_coordinates(stored)
@@ -95,8 +98,8 @@ def _put_point(
         put_measurements(group.create_group("measurements"), data, point.temperatures)
     if sample_values:
         variables = {name: (("sample", "temperature"), array) for name, array in sample_values.items()}
-        put_variables(group.create_group("samples"), {**temperature, **variables})
-        put_units(group["samples"], variable_units(variables, temperature, stored.units))
+        put_variables(samples := group.create_group("samples"), {**temperature, **variables})
+        put_units(samples, variable_units(variables, temperature, stored.units))
     if not isinstance(lattice := point.model.geometry, Lattice):
         return
     geometry: dict[str, Any] = {
@@ -116,5 +119,5 @@ def _put_point(
     if (spectra := parts.read_spectra(workspace, point)) is not None:
         dimensions = (stored.axis, "sublattice_a", "sublattice_b", *(f"k{a + 1}" for a in range(lattice.dimension)))
         pairs = {"structure_factor": (dimensions, spectra / lattice.sites)}
-        put_variables(group.create_group("fourier"), {**temperature, **pairs})
-        put_units(group["fourier"], variable_units(pairs, temperature, stored.units))
+        put_variables(fourier := group.create_group("fourier"), {**temperature, **pairs})
+        put_units(fourier, variable_units(pairs, temperature, stored.units))

@@ -1,5 +1,6 @@
 """Sweeping jobs so that nothing is lost: checkpoints, signals, the time limit, and work reused from an archive."""
 
+import math
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -59,6 +60,7 @@ class Run:
         self._updates = dict.fromkeys(map(_key, plan.jobs), 0.0)
         self._sweeps_done: dict[tuple[int, int], int] = {}
         self._has_swept = False
+        self._due = math.inf  # the time by which all work so far must be on the disk
 
     def resume(self) -> list[Job]:
         """Takes stock of the checkpoints and of the archive to extend. Returns the jobs that have sweeps left."""
@@ -72,7 +74,7 @@ class Run:
                 keep_colours(job.point.model.geometry, checkpoint.colours)
                 self._count(job, checkpoint.sweeps_done, checkpoint.done)
                 if is_reused:
-                    self._write(job, checkpoint)
+                    self.workspace.save(job, checkpoint)
                     reused += 1
                 if not checkpoint.done and checkpoint.history[-1]["sampler_version"] != sampler_version(Chains.of(job)):
                     earlier_release = checkpoint.history[-1]["release"]
@@ -130,7 +132,7 @@ class Run:
             stretches.open(waiting.popleft(), before)
 
     def _carry_on(self, stretches: Stretches, signals: HeldSignals) -> None:
-        due = time.monotonic() + self.options.checkpoint_every
+        self._due = min(self._due, time.monotonic() + self.options.checkpoint_every)
         while stretches.active:
             stretches.advance()
             self._has_swept, runs = True, [stretch.run for stretch in stretches.active]
@@ -142,18 +144,19 @@ class Run:
                 self._keep(stretches, stretches.active)
                 raise
             self._keep(stretches, [stretch for stretch in stretches.active if stretch.run.done])
-            if stretches.active and (signals.pending or time.monotonic() >= min(due, self._deadline)):
+            if signals.pending or time.monotonic() >= min(self._due, self._deadline):
                 late = self.is_late
                 self._keep(stretches, stretches.active)
+                self.workspace.flush()
                 signals.release()
-                if late:
+                if late and stretches.active:
                     self.check_time()
-                due = time.monotonic() + self.options.checkpoint_every
+                self._due = time.monotonic() + self.options.checkpoint_every
 
     def _keep(self, stretches: Stretches, some: Sequence[Stretch]) -> None:
-        """Writes their checkpoints, and ends those that are done."""
+        """Saves their checkpoints, and ends those that are done."""
         for stretch in list(some):
-            self._write(stretch.run.job, stretch.checkpoint())
+            self.workspace.save(stretch.run.job, stretch.checkpoint(), may_wait=True)
             if stretch.run.done:
                 stretches.end(stretch)
 
@@ -171,7 +174,7 @@ class Run:
 
     def save(self, job: Job, checkpoint: Checkpoint) -> None:
         """Keeps what another host has swept. Threads may call it, each for its own job."""
-        self._write(job, checkpoint)
+        self.workspace.save(job, checkpoint)
         self.report(job, checkpoint.sweeps_done, checkpoint.done)
 
     def report(self, job: Job, sweeps_done: int, done: bool = False) -> None:
@@ -200,9 +203,6 @@ class Run:
                 f"Stopped at the time limit, with {self._percent_done()} of the sweeps done. "
                 "Repeat the command to resume."
             )
-
-    def _write(self, job: Job, checkpoint: Checkpoint) -> None:
-        self.workspace.save(job, checkpoint)
 
     def _count(self, job: Job, sweeps_done: int, done: bool) -> None:
         self._sweeps_done[_key(job)] = sweeps_done

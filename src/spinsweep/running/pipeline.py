@@ -165,6 +165,8 @@ def run_steps(study: Study, options: Options, steps: Steps | None = None, observ
                 check_dynamics_fit(trajectories, run)
                 for jobs in group_alike(unfinished):
                     steps.sweep(jobs, run)
+                if trajectories:  # which may take long, and see only to their own checkpoints
+                    workspace.flush()
                 precess_all(trajectories, run, steps.dynamics)
         for points in _points_by_size(plan):
             steps.reduce(points, workspace)
