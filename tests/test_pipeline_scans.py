@@ -7,7 +7,8 @@ import pytest
 import tiny
 
 from spinsweep import TimeLimitReached, open_archive
-from spinsweep.archive.checkpoint import read_checkpoint
+from spinsweep.archive import scratch
+from spinsweep.archive.checkpoint import StoredJobs, read_checkpoint
 from spinsweep.archive.workspace import Workspace
 from spinsweep.gpu import templates
 from spinsweep.running.options import Options
@@ -72,6 +73,47 @@ def test_a_batch_extends(tmp_path, context, on_numpy):
 def test_jobs_that_do_not_fit_together_take_turns(tmp_path, context, on_numpy, monkeypatch):
     monkeypatch.setattr(together, "MOST_MEMBERS", 3)
     tiny.assert_same_results(tiny.run(scan(), tmp_path / "a.h5", device=None), on_numpy)
+
+
+@pytest.mark.parametrize("stop", ["time limit", "ctrl-c"])
+def test_sizes_that_overlap_stop_and_resume(tmp_path, context, monkeypatch, stop):
+    monkeypatch.setattr(together, "can_overlap", lambda context: True)
+    study, output = scan(fields=(0.1, 0.2), sizes=(4, 6, 8)), tmp_path / "a.h5"
+    listener = tiny.Listener(lambda count: count == 3 and stop == "ctrl-c" and signal.raise_signal(signal.SIGINT))
+    with pytest.raises((TimeLimitReached, KeyboardInterrupt)):
+        tiny.run(study, output, listener, device=None, time_limit=1e-9 if stop == "time limit" else None)
+    workspace, jobs = Workspace(output, study.identity), make_plan(study).jobs
+    assert all(0 < read_checkpoint(workspace.checkpoint(job), job).sweeps_done < 120 for job in jobs)
+    workspace.checkpoint(jobs[3]).unlink()
+    tiny.assert_same_results(tiny.run(study, output, device=None), tiny.run(study, tmp_path / "b.h5"))
+
+
+@pytest.mark.parametrize("every", [0, 60])
+def test_finished_jobs_reach_the_disk_when_a_checkpoint_is_due_or_the_run_fails(tmp_path, on_numpy, every):
+    def fail(*_):
+        written.extend(path.exists() for path in checkpoints(output))
+        raise MemoryError
+
+    written, output = [], tmp_path / "a.h5"
+    with pytest.raises(MemoryError):
+        run_steps(scan(), Options(output, "numpy", checkpoint_every=every), replace(Steps(), archive=fail))
+    assert written == [every == 0] * 4
+    assert sweeps_done(output) == [120] * 4
+    tiny.assert_same_results(tiny.run(scan(), output), on_numpy)
+
+
+def test_results_that_do_not_fit_in_memory_go_through_the_disk(tmp_path, on_numpy, monkeypatch):
+    def look(plan, workspace):
+        held.extend(workspace.scratch.is_in_memory(path) for path in checkpoints(output))
+        written.extend(path.exists() for path in checkpoints(output))
+        return Steps().archive(plan, workspace)
+
+    held, written, output = [], [], tmp_path / "a.h5"
+    record = StoredJobs(on_numpy.path).get(make_plan(scan()).jobs[0]).record
+    monkeypatch.setattr(scratch, "MEMORY_BYTES", 2.5 * sum(array.nbytes for array in record.values()))
+    archive = open_archive(run_steps(scan(), Options(output, "numpy"), replace(Steps(), archive=look)))
+    assert held == [True, True, False, False] and written == [False, False, True, True]
+    tiny.assert_same_results(archive, on_numpy)
 
 
 def test_more_scanned_values_render_no_more_shaders(tmp_path, context):

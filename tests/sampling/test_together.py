@@ -9,10 +9,10 @@ import pytest
 from running import jobs_of
 
 from spinsweep import gpu
-from spinsweep.gpu import batch_kernels
+from spinsweep.gpu import batch_kernels, native
 from spinsweep.sampling import together
 from spinsweep.sampling.job import run_job
-from spinsweep.sampling.together import JobBatch, gains_from_company, group_alike
+from spinsweep.sampling.together import JobBatch, gains_from_company, group_alike, group_for_device
 
 FIELDS = {"model.field": [0.1, 0.4, 0.9]}
 
@@ -140,6 +140,55 @@ def test_a_batch_is_full_when_its_buffers_take_too_much_room(context, monkeypatc
     monkeypatch.setattr(together, "MOST_BYTES", 1)
     with closing(JobBatch(context)) as batch, batch.open(SCANS["ising"]()[0], None):
         assert batch.is_full
+
+
+def mixed():
+    """Of other sizes and timetables, as in a round of a search. One size has a single job."""
+    return [
+        *scan("square", 8, measure_every=8, tempering_every=16, every=16),
+        *scan("square", 12, measure_every=6, warmup=40, sweeps=50, every=12),
+        *scan("triangular", 6, {"kind": "heisenberg"}, {"model.field": [0.3]}, measure_every=8, sweeps=100, every=16),
+    ]
+
+
+@pytest.fixture
+def as_on_a_card(monkeypatch):
+    monkeypatch.setattr("spinsweep.sampling.device.dispatcher.use_shared_memory", lambda context: True)
+    monkeypatch.setattr(together, "can_overlap", lambda context: True)
+
+
+def test_jobs_of_different_sizes_begin_a_pass_together_and_keep_their_records(context, as_on_a_card, monkeypatch):
+    def encode(encoder, dispatches):
+        passes.append([bound.kernel for bound, *_ in dispatches])
+        real(encoder, dispatches)
+
+    passes, real, jobs = [], native.encode_dispatches, mixed()
+    monkeypatch.setattr(native, "encode_dispatches", encode)
+    monkeypatch.setattr("spinsweep.sampling.batches.BATCH_SECONDS", 1e3)  # so that a slow machine has whole steps
+    assert group_for_device(jobs, context) == [jobs]
+    records = run_together(jobs, context)
+    sweeping = [{kernel for kernel in each[:3] if "resident" in kernel.path} for each in passes]
+    assert sum(len(kernels) == 3 for kernels in sweeping) >= 3
+    assert_as_alone(records, jobs, context)
+
+
+def test_a_larger_job_is_put_down_for_more_of_the_time(context):
+    jobs = [*scan("square", 8)[:1], *scan("square", 32)[:1]]
+    with closing(JobBatch(context)) as batch, batch.open(jobs[0], None) as small, batch.open(jobs[1], None) as large:
+        (first, less), (second, more) = batch.advance()
+    assert first is small and second is large
+    assert 0 < less < more and less + more == pytest.approx(1)
+
+
+def test_a_card_takes_a_bounded_number_of_small_jobs_of_any_size(context, as_on_a_card):
+    fields = {"model.field": {"start": 0, "stop": 1, "count": 100}}
+    jobs = jobs_of(lattice={"kind": "square", "sizes": [4, 6, 8, 2048]}, temperatures=[2], scan=fields)
+    groups = group_for_device(jobs, context)
+    assert sorted(job.point.index for group in groups for job in group) == list(range(400))
+    small = [group for group in groups if group[0].point.label < 2048]
+    assert len(small) == 2 and len(groups) == 102
+    assert all(len(group) <= together.MOST_JOBS for group in small)
+    assert group_for_device(jobs, None) == group_alike(jobs)
 
 
 def test_only_small_jobs_of_one_size_are_grouped():

@@ -2,7 +2,8 @@
 
 import itertools
 import zlib
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Iterator
 from concurrent.futures import Executor
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -17,6 +18,7 @@ LARGE_BYTES = 1 << 22  # from here on, time matters more than the last few bytes
 CHUNK_BYTES, SMALL_CHUNK_BYTES = 1 << 20, 1 << 17
 THREADS = 8
 THREADED_BYTES = 1 << 15  # a smaller array is deflated before a thread would have woken
+MOST_WAITING_BYTES = 1 << 23  # of the arrays that the threads have in hand
 SAMPLES, FEWEST_SAMPLES, SAMPLE_BYTES = 32, 4, 1 << 12
 SAMPLED_SHARE = 1 / 16  # of a small array, so that deciding takes less time than deflating
 
@@ -43,27 +45,35 @@ def storage(array: NDArray[Any]) -> Storage | None:
     if ratio < 0.1:  # One pass leaves a thousandth of every run of NaN, and a summary's gaps grow as a scan's square.
         return Storage(_chunks(array, CHUNK_BYTES), False, (4 if array.nbytes > CHUNK_BYTES // 2 else 1, 4))
     chunk_bytes = min(CHUNK_BYTES, max(SMALL_CHUNK_BYTES, array.nbytes // THREADS))
-    return Storage(_chunks(array, chunk_bytes), shuffled < plain, (1 if is_large else 4,))
+    # In noise, a longer search finds next to nothing.
+    return Storage(_chunks(array, chunk_bytes), shuffled < plain, (1 if is_large or ratio > 0.5 else 4,))
 
 
-def start_deflating(array: NDArray[Any], threads: Executor) -> Callable[[Any, str], Any] | None:
-    """What makes its dataset, given a group's identifier and a name; or None if deflating does not pay.
+class Deflater:
+    """HDF5 would deflate on one core. Here threads do, while the file's next members are written."""
 
-    HDF5 would deflate on one core, so the chunks are deflated here, while the group's other members are written.
-    """
-    if (stored := storage(array)) is None:
-        return None
-    starts = list(itertools.product(*map(range, itertools.repeat(0), array.shape, stored.chunks)))
-    spread: Callable[..., Iterator[bytes]] = threads.map if array.nbytes >= THREADED_BYTES else map
-    chunks = spread(lambda start: _deflated(array, start, stored), starts)
+    def __init__(self, threads: Executor) -> None:
+        self._threads = threads
+        self._waiting: deque[tuple[Any, int, Iterator[tuple[tuple[int, ...], bytes]]]] = deque()
+        self._waiting_bytes = 0
 
-    def create(group: Any, name: str) -> Any:
+    def create(self, group: Any, name: str, array: NDArray[Any], stored: Storage) -> Any:
+        """The identifier of a new dataset, which has its values after `finish`."""
         dataset = create_empty(group, name, array.shape, array.dtype, _properties(stored))
-        for start, data in zip(starts, chunks, strict=True):
-            dataset.write_direct_chunk(start, data)
+        starts = itertools.product(*map(range, itertools.repeat(0), array.shape, stored.chunks))
+        spread: Any = self._threads.map if array.nbytes >= THREADED_BYTES else map
+        chunks = spread(lambda start: (start, _deflated(array, start, stored)), starts)
+        self._waiting.append((dataset, array.nbytes, chunks))
+        self._waiting_bytes += array.nbytes
+        self.finish(leaving=MOST_WAITING_BYTES)
         return dataset
 
-    return create
+    def finish(self, leaving: int = 0) -> None:
+        while self._waiting_bytes > leaving:
+            dataset, nbytes, chunks = self._waiting.popleft()
+            self._waiting_bytes -= nbytes
+            for start, data in chunks:
+                dataset.write_direct_chunk(start, data)
 
 
 def _deflated(array: NDArray[Any], start: tuple[int, ...], stored: Storage) -> bytes:
@@ -95,8 +105,8 @@ def _sample(array: NDArray[Any]) -> NDArray[np.uint8]:
     items, run = np.ravel(array), SAMPLE_BYTES // array.itemsize
     count = min(SAMPLES, max(FEWEST_SAMPLES, int(SAMPLED_SHARE * items.size / run)))
     if items.size > count * run:
-        starts = np.linspace(0, items.size - run, count, dtype=np.int64)
-        items = items[starts[:, None] + np.arange(run)].ravel()
+        step = (items.size - run) // (count - 1)
+        items = np.concatenate([items[start : start + run] for start in range(0, count * step, step)])
     return items.view(np.uint8)
 
 

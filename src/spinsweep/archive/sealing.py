@@ -5,7 +5,7 @@
 
 import hashlib
 from collections import defaultdict
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from typing import Any
 
@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from spinsweep.archive import low_level
 from spinsweep.archive.checksums import CHECKSUM, array_checksum, listing_checksum
-from spinsweep.archive.compression import THREADS, start_deflating
+from spinsweep.archive.compression import THREADS, Deflater, storage
 from spinsweep.archive.digest import dataset_heading, group_heading, plain_value, text_values
 from spinsweep.archive.draft import Draft
 
@@ -29,20 +29,21 @@ Users = dict[str, list[tuple[str, int]]]  # for each dimension, the variables th
 def write_sealed(file: h5py.File, root: Draft) -> None:
     digest, group = hashlib.sha256(), file["/"].id
     with ThreadPoolExecutor(THREADS) as threads:
-        _write_group(group, "/", root, digest, threads)
+        _write_group(group, "/", root, digest, deflater := Deflater(threads))
+        deflater.finish()
     low_level.put_attribute(group, "digest", digest.hexdigest())
 
 
-def _write_group(group: h5g.GroupID, path: str, draft: Draft, digest: Any, threads: Executor) -> None:
+def _write_group(group: h5g.GroupID, path: str, draft: Draft, digest: Any, deflater: Deflater) -> None:
     names, plain = draft.names, _put_attributes(group, draft.attrs)
     plain |= _put_attributes(group, {CHECKSUM: listing_checksum(plain, names)})
     digest.update(group_heading(path, plain))
     arrays = {name: _as_stored(variable.values) for name, variable in draft.variables.items()}
-    attributes = _write_datasets(group, draft, arrays, threads)
+    attributes = _write_datasets(group, draft, arrays, deflater)
     for name in names:
         if name in draft.groups:
             member = low_level.create_group(group, name)
-            _write_group(member, f"{path}{name}/", draft.filled_group(name), digest, threads)
+            _write_group(member, f"{path}{name}/", draft.filled_group(name), digest, deflater)
         elif (array := arrays.get(name)) is None:
             digest.update(dataset_heading(path + name, BARE_TYPE, (draft.bare_dimensions[name],), attributes[name]))
         else:
@@ -57,12 +58,9 @@ def _as_stored(values: NDArray[Any]) -> NDArray[Any]:
 
 
 def _write_datasets(
-    group: h5g.GroupID, draft: Draft, arrays: dict[str, NDArray[Any]], threads: Executor
+    group: h5g.GroupID, draft: Draft, arrays: dict[str, NDArray[Any]], deflater: Deflater
 ) -> dict[str, dict[str, Any]]:
     """Returns the attributes of each, as the digest has them."""
-    deflating = {
-        name: start_deflating(arrays[name], threads) for name, each in draft.variables.items() if each.compress
-    }
     users: Users = defaultdict(list)
     datasets: dict[str, Any] = {}
     plain: dict[str, dict[str, Any]] = {}
@@ -71,10 +69,10 @@ def _write_datasets(
         plain[name] = _make_scale(datasets[name], BARE % length)
     # Coordinates come first, as the others refer to them.
     for name, variable in sorted(draft.variables.items(), key=lambda item: not item[1].is_coordinate):
-        deflated = deflating.get(name)
-        dataset = datasets[name] = (deflated and deflated(group, name)) or low_level.create_array(
-            group, name, arrays[name]
-        )
+        if variable.compress and (stored := storage(arrays[name])):
+            dataset = datasets[name] = deflater.create(group, name, arrays[name], stored)
+        else:
+            dataset = datasets[name] = low_level.create_array(group, name, arrays[name])
         own = {CHECKSUM: array_checksum(variable.values), **variable.attrs}
         if variable.values.dtype.kind == "b":
             own["dtype"] = "bool"  # xarray's way, since netCDF has no truth values

@@ -72,9 +72,6 @@ class Bound:
             return
         context = self.kernel.context
         with context.guard(f"binding {self.kernel.path}"):
-            entries = [
-                {"binding": i, "resource": {"buffer": buffer.handle, "offset": buffer.start + offset, "size": nbytes}}
-                for i, (buffer, offset, nbytes) in enumerate(self.views)
-            ]
-            self.group = context.device.create_bind_group(layout=self.kernel.layout, entries=entries)
+            ranges = [(buffer.handle, buffer.start + offset, nbytes) for buffer, offset, nbytes in self.views]
+            self.group = native.create_bind_group(context, self.kernel.layout, ranges)
         self._handles = handles

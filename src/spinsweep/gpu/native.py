@@ -22,9 +22,11 @@ from spinsweep.gpu.device import GUARDED, OpenDevice
 Dispatch = tuple[Any, int, int, int, int]  # a Bound, its workgroups along x, y and z, and the byte offset of its params
 BOUNDS_CHECKS = 1  # of WGPUShaderRuntimeChecks
 LONGEST_NAP = 0.002  # seconds between looks at a busy device
+DONE, MAPPED = "WGPUQueueWorkDoneCallback", "WGPUBufferMapCallback"  # what a ticket waits for
 
 _tickets = itertools.count(1)
 _unfinished: set[int] = set()
+_failed: dict[int, str] = {}  # why a buffer was not mapped
 
 
 @functools.cache
@@ -36,22 +38,18 @@ def load() -> Any:
     # A driver may still report as it unloads, when the interpreter that would log the message is gone.
     atexit.register(_api.lib.wgpuSetLogLevel, _api.lib.WGPULogLevel_Off)
     with suppress(AttributeError):
-        _look_up_plain_types(_api.ffi._parser)
+        _parse_types_alone(_api.ffi._parser)
     return _api
 
 
-def _look_up_plain_types(parser: Any) -> None:
+def _parse_types_alone(parser: Any) -> None:
     """cffi parses all of wgpu's typedefs again for each new type name, which adds a second to every start."""
-    from cffi import model
-
-    parse, declarations = parser.parse_type, parser._declarations
+    declarations = {(key, key.split()[-1]): declared for key, declared in parser._declarations.items()}
 
     def parse_type(text: str) -> Any:
-        match = re.fullmatch(r"(WGPU\w+) *(\*|\[\]) *", text)
-        if match is None or f"typedef {match[1]}" not in declarations:
-            return parse(text)
-        item = declarations[f"typedef {match[1]}"][0]
-        return model.PointerType(item) if match[2] == "*" else model.ArrayType(item, None)
+        words, alone = set(re.findall(r"\w+", text)), type(parser)()
+        alone._declarations = {key: declared for (key, name), declared in declarations.items() if name in words}
+        return alone.parse_type(text)
 
     parser.parse_type = parse_type
 
@@ -83,18 +81,37 @@ def encode_dispatches(encoder: Any, dispatches: Sequence[Dispatch]) -> None:
     """One compute pass. These calls only record; `encoder.finish` reports any error."""
     if not dispatches:
         return
-    lib, offset = load().lib, load().ffi.new("uint32_t[1]")
+    api = load()
+    lib, offset = api.lib, api.ffi.new("uint32_t[1]")
     set_pipeline, set_group = lib.wgpuComputePassEncoderSetPipeline, lib.wgpuComputePassEncoderSetBindGroup
     launch = lib.wgpuComputePassEncoderDispatchWorkgroups
-    compute_pass = encoder.begin_compute_pass()
-    handle, kernel = compute_pass._internal, None
-    for bound, x, y, z, offset[0] in dispatches:
-        if bound.kernel is not kernel:
-            kernel = bound.kernel
-            set_pipeline(handle, kernel.pipeline._internal)
-        set_group(handle, 0, bound.group._internal, 1, offset)
-        launch(handle, x, y, z)
-    compute_pass.end()
+    handle, kernel = api.libf.wgpuCommandEncoderBeginComputePass(encoder._internal, api.ffi.NULL), None
+    try:
+        for bound, x, y, z, offset[0] in dispatches:
+            if bound.kernel is not kernel:
+                kernel = bound.kernel
+                set_pipeline(handle, kernel.pipeline._internal)
+            set_group(handle, 0, bound.group._internal, 1, offset)
+            launch(handle, x, y, z)
+        api.libf.wgpuComputePassEncoderEnd(handle)
+    finally:
+        lib.wgpuComputePassEncoderRelease(handle)
+
+
+def create_bind_group(context: OpenDevice, layout: Any, ranges: Sequence[tuple[Any, int, int]]) -> Any:
+    """Of a buffer, an offset and a size for each binding in turn. The caller holds the guard."""
+    api = load()
+    fields = [
+        {"binding": binding, "buffer": buffer._internal, "offset": offset, "size": size}
+        for binding, (buffer, offset, size) in enumerate(ranges)
+    ]
+    entries = api.ffi.new("WGPUBindGroupEntry[]", fields)
+    descriptor = api.ffi.new(
+        "WGPUBindGroupDescriptor *", {"layout": layout._internal, "entryCount": len(fields), "entries": entries}
+    )
+    return api.GPUBindGroup(
+        "", api.libf.wgpuDeviceCreateBindGroup(context.device._internal, descriptor), context.device
+    )
 
 
 def submit(context: OpenDevice, encoders: Sequence[Any]) -> int:
@@ -104,19 +121,28 @@ def submit(context: OpenDevice, encoders: Sequence[Any]) -> int:
     api, queue, ticket = load(), context.device.queue._internal, next(_tickets)
     api.libf.wgpuQueueSubmit(queue, len(commands), [command._internal for command in commands])
     _unfinished.add(ticket)
-    request = {"mode": api.lib.WGPUCallbackMode_AllowProcessEvents, "userdata1": api.ffi.cast("void *", ticket)}
-    api.lib.wgpuQueueOnSubmittedWorkDone(queue, request | {"callback": _finisher()})
+    api.lib.wgpuQueueOnSubmittedWorkDone(queue, _request(ticket, DONE))
     return ticket
 
 
+def _request(ticket: int, kind: str) -> dict[str, Any]:
+    api = load()
+    mode = api.lib.WGPUCallbackMode_AllowProcessEvents
+    return {"mode": mode, "callback": _finisher(kind), "userdata1": api.ffi.cast("void *", ticket)}
+
+
 @functools.cache
-def _finisher() -> Any:
-    ffi = load().ffi
+def _finisher(kind: str) -> Any:
+    api = load()
+    ffi, success = api.ffi, api.lib.WGPUMapAsyncStatus_Success
 
-    def finish(status: int, message: Any, ticket: Any, _: Any) -> None:
-        _unfinished.discard(int(ffi.cast("uintptr_t", ticket)))
+    def finish(status: int, message: Any, pointer: Any, _: Any) -> None:
+        ticket = int(ffi.cast("uintptr_t", pointer))
+        if kind == MAPPED and status != success:
+            _failed[ticket] = api.from_c_string_view(message)
+        _unfinished.discard(ticket)
 
-    callback = ffi.callback("WGPUQueueWorkDoneCallback", finish)
+    callback = ffi.callback(kind, finish)
     ctypes.pythonapi.Py_IncRef(ctypes.py_object(callback))  # never freed: a device may call it as the process ends
     return callback
 
@@ -142,8 +168,15 @@ def read_into(context: OpenDevice, data: NDArray[np.uint8], buffer: Any, offset:
             staging = context.device.create_buffer(size=data.size, usage="COPY_DST|MAP_READ")
         encoder = context.device.create_command_encoder()
         encoder.copy_buffer_to_buffer(buffer.handle, buffer.start + offset, staging, 0, data.size)
-        wait(context, submit(context, [encoder]))
-        staging.map_sync("READ_NOSYNC", 0, data.size)
-        data[:] = np.frombuffer(staging.read_mapped(0, data.size, copy=False), np.uint8)
-        staging.unmap()
+        submit(context, [encoder])
+        api, ticket = load(), next(_tickets)
+        _unfinished.add(ticket)
+        api.libf.wgpuBufferMapAsync(staging._internal, api.lib.WGPUMapMode_Read, 0, data.size, _request(ticket, MAPPED))
+        wait(context, ticket)
+        if ticket in _failed:  # wgpu-native aborts the process on reading what is not mapped
+            context.check_alive("reading")
+            raise RuntimeError(_failed.pop(ticket))
+        mapped = api.libf.wgpuBufferGetMappedRange(staging._internal, 0, data.size)
+        api.ffi.memmove(data, mapped, data.size)
+        api.libf.wgpuBufferUnmap(staging._internal)
         context.staging = staging

@@ -1,5 +1,6 @@
 """Recording work, and handing it to the device in batches."""
 
+import struct
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -14,8 +15,16 @@ from spinsweep.gpu.kernels import PARAM_WORDS, Bound
 MAX_GROUPS = 65535  # along one axis of a dispatch
 SLOT_BYTES = 256  # dynamic offsets are multiples of this
 SLOTS = 4096  # in one command buffer; a dispatch takes one
-ROWS_IN_A_SLOT = SLOT_BYTES // (4 * PARAM_WORDS)  # a batch's dispatch takes a row for each member
-_PADDING = [(0,) * (PARAM_WORDS - used) for used in range(PARAM_WORDS + 1)]
+ROW_BYTES = 4 * PARAM_WORDS  # a batch's dispatch takes a row for each member, and as many slots as those fill
+_REST_OF_A_SLOT = bytes(SLOT_BYTES - ROW_BYTES)
+_PACKERS = [struct.Struct(f"={used}I{ROW_BYTES - 4 * used}x").pack for used in range(PARAM_WORDS + 1)]
+
+
+def _row(params: Sequence[int]) -> bytes:
+    try:
+        return _PACKERS[len(params)](*params)
+    except struct.error:  # a word counts modulo 2^32, so that it may be signed
+        return _PACKERS[len(params)](*[int(word) & 0xFFFFFFFF for word in params])
 
 
 def _folded(workgroups: int) -> tuple[int, int]:
@@ -30,8 +39,7 @@ class _Commands:
         self.is_cut = is_cut
         self.runs: list[list[native.Dispatch]] = [[]]
         self.transfers: list[Callable[[Any], None]] = []
-        self.words: list[int] = []
-        self.rows: list[tuple[int, Sequence[Sequence[int]]]] = []  # a first slot, and each member's params
+        self.params = bytearray()  # whole slots
 
     def submit(self, context: OpenDevice) -> int:
         with context.guard("submitting work"):
@@ -43,13 +51,7 @@ class _Commands:
                 native.encode_dispatches(encoder, run)
                 transfer(encoder)
             native.encode_dispatches(encoder, self.runs[-1])
-            slots = np.zeros((len(self.words) // PARAM_WORDS, SLOT_BYTES // 4), np.uint32)
-            slots[:, :PARAM_WORDS] = np.array(self.words, np.int64).reshape(-1, PARAM_WORDS)
-            by_row = slots.reshape(-1, PARAM_WORDS)
-            for slot, rows in self.rows:
-                given = np.array(rows[:1] if rows.count(rows[0]) == len(rows) else rows, np.int64)
-                by_row[ROWS_IN_A_SLOT * slot :][: len(rows), : given.shape[1]] = given
-            context.params.write(slots)
+            context.params.write(np.frombuffer(self.params, np.uint8))
             return native.submit(context, [encoder])
 
 
@@ -65,25 +67,22 @@ class Stream:
         """Record a kernel's run, with up to 16 words for its `params`. Large counts fold into y, with a surplus."""
         if workgroups <= 0:
             return
-        padding = _PADDING[len(params)]
         commands = self._recorded[-1]
-        if len(commands.words) == SLOTS * PARAM_WORDS:
+        if len(commands.params) == SLOTS * SLOT_BYTES:
             self._recorded.append(commands := _Commands())
         x, y = (workgroups, 1) if workgroups <= MAX_GROUPS else _folded(workgroups)
-        words = commands.words
-        commands.runs[-1].append((bound, x, y, 1, len(words) * (SLOT_BYTES // PARAM_WORDS)))
-        words.extend(params)
-        words.extend(padding)
+        commands.runs[-1].append((bound, x, y, 1, len(commands.params)))
+        commands.params += _row(params) + _REST_OF_A_SLOT
 
     def dispatch_batch(self, bound: Bound, workgroups: int, params: Sequence[Sequence[int]]) -> None:
         """Record a run of a kernel from `batch_source`, with these workgroups and own `params` for each member."""
-        commands, slots = self._recorded[-1], ceil_div(len(params), ROWS_IN_A_SLOT)
-        if len(commands.words) + slots * PARAM_WORDS > SLOTS * PARAM_WORDS:
+        members, commands = len(params), self._recorded[-1]
+        rows = _row(params[0]) * members if params.count(params[0]) == members else b"".join(map(_row, params))
+        if len(commands.params) + len(rows) > SLOTS * SLOT_BYTES:
             self._recorded.append(commands := _Commands())
-        slot = len(commands.words) // PARAM_WORDS
-        commands.runs[-1].append((bound, *_folded(workgroups), len(params), slot * SLOT_BYTES))
-        commands.rows.append((slot, params))
-        commands.words.extend(_PADDING[0] * slots)
+        x, y = (workgroups, 1) if workgroups <= MAX_GROUPS else _folded(workgroups)
+        commands.runs[-1].append((bound, x, y, members, len(commands.params)))
+        commands.params += rows + bytes(-len(rows) % SLOT_BYTES)
 
     def copy(
         self, source: Buffer, target: Buffer, nbytes: int | None = None, source_offset: int = 0, target_offset: int = 0
@@ -107,6 +106,10 @@ class Stream:
     def clear(self, buffer: Buffer) -> None:
         self.transfer(lambda encoder: encoder.clear_buffer(buffer.handle, buffer.start, buffer.nbytes))
 
+    def begin_pass(self) -> None:
+        """The dispatches that follow start together, as far as each is the first to use its buffers."""
+        self.transfer(lambda encoder: None)
+
     def cut(self) -> None:
         """What follows goes in a command buffer of its own, as a display driver resets after a long one.
 
@@ -118,7 +121,7 @@ class Stream:
         """Start the recorded work, and wait only for the submit before it: the host encodes while the device works."""
         recorded, self._recorded = self._recorded, [_Commands()]
         for commands in recorded:
-            if commands.words or commands.transfers:
+            if commands.params or commands.transfers:
                 earlier, self._ticket = self._ticket, commands.submit(self.context)
                 if not commands.is_cut:
                     native.wait(self.context, earlier)

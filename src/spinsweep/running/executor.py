@@ -58,7 +58,6 @@ class Run:
         self._deadline = time.monotonic() + (float("inf") if options.time_limit is None else options.time_limit)
         self._total = float(sum(job.updates for job in plan.jobs))
         self._updates = dict.fromkeys(map(_key, plan.jobs), 0.0)
-        self._sweeps_done: dict[tuple[int, int], int] = {}
         self._has_swept = False
         self._due = math.inf  # the time by which all work so far must be on the disk
 
@@ -112,7 +111,7 @@ class Run:
             yield
 
     def sweep(self, jobs: Sequence[Job]) -> None:
-        """One group of `group_alike`: as many at a time as gain from it and fit."""
+        """One group of `group_for_device`: as many at a time as gain from it and fit."""
         waiting = deque(jobs)
         while waiting:
             if self._has_swept:  # however short the limit, each attempt gets somewhere
@@ -125,11 +124,9 @@ class Run:
 
     def _admit(self, waiting: deque[Job], stretches: Stretches) -> None:
         """The device then has their states, and the host holds no second copy."""
-        while waiting and stretches.admits(self._sweeps_done.get(_key(waiting[0]), 0)):
-            before = self.load(waiting[0])
-            if not stretches.admits(before.sweeps_done if before else 0):  # it has been damaged since `resume`
-                break
-            stretches.open(waiting.popleft(), before)
+        while waiting and stretches.has_room:
+            job = waiting.popleft()
+            stretches.open(job, self.load(job))
 
     def _carry_on(self, stretches: Stretches, signals: HeldSignals) -> None:
         self._due = min(self._due, time.monotonic() + self.options.checkpoint_every)
@@ -205,7 +202,6 @@ class Run:
             )
 
     def _count(self, job: Job, sweeps_done: int, done: bool) -> None:
-        self._sweeps_done[_key(job)] = sweeps_done
         self._updates[_key(job)] = job.updates * (1.0 if done else sweeps_done / job.total_sweeps)
 
     def _percent_done(self) -> str:

@@ -7,9 +7,11 @@ from spinsweep.study import Job, Point
 
 
 def points_name(points: Sequence[Point]) -> str:
-    """Of points of one size."""
-    first = point_name(points[0].label, points[0].scan, symbol=geometry_symbol(points[0].model.geometry))
-    return first if len(points) == 1 else f"{len(points)} points, {first} to {scan_name(points[-1].scan)}"
+    symbol = geometry_symbol(points[0].model.geometry)
+    first, last = (point_name(point.label, point.scan, symbol=symbol) for point in (points[0], points[-1]))
+    if points[0].label == points[-1].label:
+        last = scan_name(points[-1].scan)
+    return first if len(points) == 1 else f"{len(points)} points, {first} to {last}"
 
 
 def jobs_name(jobs: Sequence[Job]) -> str:

@@ -23,7 +23,7 @@ from spinsweep.running.preflight import check_extension, holds_study, is_up_to_d
 from spinsweep.sampling.dynamics.jobs import DynamicsJob
 from spinsweep.sampling.measurement.pooling import pool, pool_spectra, target_missed
 from spinsweep.sampling.protocol.pooling import pool_kept_spectra, pool_steps
-from spinsweep.sampling.together import group_alike
+from spinsweep.sampling.together import group_for_device
 from spinsweep.study import Job, Plan, Point, Study, make_plan
 from spinsweep.study.description import describe
 from spinsweep.study.theory import is_glass
@@ -163,7 +163,7 @@ def run_steps(study: Study, options: Options, steps: Steps | None = None, observ
         if unfinished or trajectories:
             with run.own_device(unfinished):
                 check_dynamics_fit(trajectories, run)
-                for jobs in group_alike(unfinished):
+                for jobs in group_for_device(unfinished, run.context):
                     steps.sweep(jobs, run)
                 if trajectories:  # which may take long, and see only to their own checkpoints
                     workspace.flush()

@@ -44,11 +44,9 @@ class Stretches:
         self._context = context
         self._batch = JobBatch(context) if context and is_batch else None
 
-    def admits(self, sweeps_done: int) -> bool:
-        """Whether a job that is so far can join."""
-        if not self.active:
-            return True
-        return self._batch is not None and not self._batch.is_full and sweeps_done == self.active[0].run.sweeps_done
+    @property
+    def has_room(self) -> bool:
+        return not self.active or (self._batch is not None and not self._batch.is_full)
 
     def open(self, job: Job, before: Checkpoint | None) -> None:
         record = before.record if before else None
@@ -57,10 +55,14 @@ class Stretches:
 
     def advance(self) -> None:
         start = time.monotonic()
-        (self._batch or self.active[0].run).advance()
-        share = (time.monotonic() - start) / len(self.active)
+        if self._batch:
+            shares = {id(run): share for run, share in self._batch.advance()}
+        else:
+            self.active[0].run.advance()
+            shares = {id(self.active[0].run): 1.0}
+        seconds = time.monotonic() - start
         for stretch in self.active:
-            stretch.add_time(share)
+            stretch.add_time(seconds * shares[id(stretch.run)])
 
     def end(self, stretch: Stretch) -> None:
         self.active.remove(stretch)

@@ -1,6 +1,6 @@
 """Runs one job on one engine, a little at a time, from the start or from a record."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import Self
@@ -58,44 +58,53 @@ class JobRun(Simulation):
                 action.load(record)
             on_failure.pop_all()
         self._due = [action.next_due(done) or NEVER for action in self.actions]
+        self._look_ahead()
+        self._total = job.total_sweeps
         self._configured: object = None
         self._batches = BatchSizer()
 
     @property
     def done(self) -> bool:
-        return self.stopped or self.sweeps_done >= self.job.total_sweeps
+        return self.stopped or self.sweeps_done >= self._total
 
     def advance(self) -> None:
         """Does a batch of sweeps. An exception from inside leaves the job unfit to be recorded."""
         if not self.done:
-            advance_together([self], self._batches)
-
-    @property
-    def next_due(self) -> int:
-        return min(self._due)
+            advance_together({0: [self]}, self._batches)
 
     def sweep_to(self, sweep: int) -> None:
         """No further than `next_due`."""
         if self._configured is not self.conditions:
             self.sweeper.configure(self.conditions)
             self._configured = self.conditions
-        is_probed = any(self.actions[index].counts_changes(sweep) for index in self._due_at(sweep))
+        is_probed = False
+        if sweep == self.next_due:
+            for index in self._next:
+                is_probed |= self.actions[index].counts_changes(sweep)
         run_sweeps(self.sweeper, self.sweeps_done, sweep - is_probed - self.sweeps_done)
         if is_probed:
             probed_sweep(self.sweeper, sweep - 1, self.recorder.measurer.remember)
             self.recorder.measurer.count_changes()
         self.sweeps_done = sweep
 
-    def act(self) -> list[int]:
+    def act(self) -> Sequence[int]:
         """Does what is due, and returns which actions those were."""
-        due = self._due_at(self.sweeps_done)
+        sweep, due = self.sweeps_done, self._next
+        if sweep != self.next_due:
+            return ()
         for index in due:
-            self.actions[index].act(self.sweeps_done)
-            self._due[index] = self.actions[index].next_due(self.sweeps_done) or NEVER
+            action = self.actions[index]
+            action.act(sweep)
+            self._due[index] = action.next_due(sweep) or NEVER
+        self._look_ahead()
         return due
 
-    def _due_at(self, sweep: int) -> list[int]:
-        return [index for index, time in enumerate(self._due) if time == sweep]
+    def _look_ahead(self) -> None:
+        """Finds the sweep at which actions are next due, and which those are."""
+        due = self._due
+        self.next_due = first = min(due)
+        is_one = due.count(first) == 1
+        self._next = [due.index(first)] if is_one else [index for index, time in enumerate(due) if time == first]
 
     def __enter__(self) -> Self:
         return self
@@ -104,21 +113,36 @@ class JobRun(Simulation):
         self.engine.close()
 
 
-def advance_together(runs: Sequence[JobRun], sizer: BatchSizer, merge: Callable[[], None] = lambda: None) -> None:
-    """Of jobs that are equally far, until a submit is full or one is done. `merge` follows each step of them all."""
+def advance_together(
+    cohorts: Mapping[int, Sequence[JobRun]],
+    sizer: BatchSizer,
+    merge: Callable[[Mapping[int, int]], None] = lambda sweeps: None,
+) -> None:
+    """Until a submit is full or a job is done. The jobs of a cohort are equally far, and all share a stream.
+
+    In a step each cohort sweeps up to its next action, and then acts. `merge` follows either half, and hears how many
+    sweeps each has made in it.
+    """
+    everyone = [run for runs in cohorts.values() for run in runs]
     with sizer.batch():
-        while not (sizer.is_full or any(run.done for run in runs)):
-            before = runs[0].sweeps_done
-            sweep = min(before + sizer.left(SWEEPS), *[run.next_due for run in runs])
-            for run in runs:
-                run.sweep_to(sweep)
-            merge()
-            sizer.spend(SWEEPS, sweep - before)
-            for index in {index for run in runs for index in run.act()}:
-                sizer.spend(index)
-            merge()
-        runs[0].engine.submit()
-    for run in runs:
+        is_done = False
+        while not (sizer.is_full or is_done):
+            sweeps = {}
+            for key, runs in cohorts.items():
+                before = runs[0].sweeps_done
+                sweep = min(before + sizer.left((key, SWEEPS)), *[run.next_due for run in runs])
+                for run in runs:
+                    run.sweep_to(sweep)
+                sweeps[key] = sweep - before
+                sizer.spend((key, SWEEPS), sweep - before)
+            merge(sweeps)
+            for key, runs in cohorts.items():
+                for index in {index for run in runs for index in run.act()}:
+                    sizer.spend((key, index))
+            merge({})
+            is_done = any([run.done for run in everyone])  # noqa: C419 (a generator is slower)
+        everyone[0].engine.submit()
+    for run in everyone:
         for action in run.actions if run.done else ():
             action.finish()
 

@@ -1,6 +1,9 @@
-"""Small jobs that run together on a device, in the same dispatches. Each keeps the spins that it has alone."""
+"""Small jobs that run together on a device. Each keeps the spins that it has alone.
 
-from collections.abc import Sequence
+A cohort is jobs that are alike and equally far, and share their dispatches. On a card, cohorts overlap.
+"""
+
+from collections.abc import Hashable, Mapping, Sequence
 
 from spinsweep.gpu import Context
 from spinsweep.gpu.batch_kernels import stride_of
@@ -16,7 +19,9 @@ from spinsweep.study import Job
 # Words of spins up to which a job's sweep is mostly the wait for its dispatches to start.
 SMALL_ON_A_CARD = 1 << 20
 SMALL_ON_A_PROCESSOR = 1 << 13
-MOST_BYTES = 1 << 28  # of all the jobs' buffers
+MOST_BYTES = 1 << 29  # of all the jobs' buffers
+MOST_JOBS = 256  # of a batch; each also has its record on the host
+LASTING_SWEEPS = 2  # for each dispatch. A shorter one takes no longer than the host does to begin a compute pass
 
 
 def group_alike(jobs: Sequence[Job]) -> list[list[Job]]:
@@ -24,8 +29,7 @@ def group_alike(jobs: Sequence[Job]) -> list[list[Job]]:
     groups: list[list[Job]] = []
     open_groups: dict[tuple[object, ...], list[Job]] = {}
     for job in jobs:
-        point = job.point
-        key = (point.shape, point.model.sites, job.samples, job.replicas, len(point.betas), repr(point.sampling))
+        key = _likeness(job)
         if job.state_bytes > 4 * SMALL_ON_A_CARD:
             groups.append([job])
         elif 0 < len(open_groups.get(key, ())) < MOST_MEMBERS:
@@ -36,6 +40,32 @@ def group_alike(jobs: Sequence[Job]) -> list[list[Job]]:
     return groups
 
 
+def group_for_device(jobs: Sequence[Job], context: Context | None) -> list[list[Job]]:
+    """As `group_alike`, but a card takes small jobs of all sizes in one batch."""
+    if not (context and can_overlap(context)):
+        return group_alike(jobs)
+    groups: list[list[Job]] = []
+    batch: list[Job] = []
+    for group in group_alike(jobs):
+        if not gains_from_company(group[0], context):
+            groups.append(group)
+        elif 0 < len(batch) <= MOST_JOBS - len(group):
+            batch += group
+        else:
+            groups.append(batch := group)
+    return groups
+
+
+def _likeness(job: Job) -> tuple[object, ...]:
+    point = job.point
+    return point.shape, point.model.sites, job.samples, job.replicas, len(point.betas), repr(point.sampling)
+
+
+def can_overlap(context: Context) -> bool:
+    """A software adapter runs one dispatch at a time."""
+    return context.is_hardware
+
+
 def gains_from_company(job: Job, context: Context | None) -> bool:
     if context is None or job.point.protocol or job.point.sampling.ensemble != "canonical":
         return False
@@ -44,33 +74,52 @@ def gains_from_company(job: Job, context: Context | None) -> bool:
 
 
 class JobBatch:
-    """Jobs that have done equally many sweeps, and go on in step."""
+    """Jobs that go on in step. All are opened before the first `advance`."""
 
     def __init__(self, context: Context) -> None:
         self._context, self._streams, self._sizer = context, StreamBatch(context), BatchSizer()
-        self._runs: list[JobRun] = []
-        self._room = MOST_MEMBERS
-
-    @property
-    def is_full(self) -> bool:
-        return len(self._runs) >= self._room
+        self._cohorts: dict[int, list[JobRun]] = {}
+        self._with_room: dict[Hashable, int] = {}  # the cohort that a job joins, by its likeness and its sweeps
+        self._bytes = 0
+        self.is_full = False
 
     def open(self, job: Job, record: Stored | None) -> JobRun:
         """The caller closes it, once it is done or the batch is given up."""
-        run = JobRun(job, self._context, record, self._streams.member())
+        key = _likeness(job), int(record["sweeps_done"]) if record else 0
+        cohort = self._with_room.setdefault(key, len(self._cohorts))
+        run = JobRun(job, self._context, record, self._streams.member(cohort))
+        (runs := self._cohorts.setdefault(cohort, [])).append(run)
         assert isinstance(run.engine, DeviceEngine)
         sizes = list(map(stride_of, run.engine.buffer_sizes))
-        self._room = min(self._room, MOST_BYTES // sum(sizes), self._context.max_binding_bytes // max(sizes) - 1)
-        self._runs.append(run)
+        if len(runs) >= min(MOST_MEMBERS, self._context.max_binding_bytes // max(sizes) - 1):
+            del self._with_room[key]
+        self._bytes += sum(sizes)
+        self.is_full = self._bytes + sum(sizes) > MOST_BYTES
         return run
 
-    def advance(self) -> None:
-        """As `JobRun.advance`, for all that are not done."""
-        advance_together(self._runs, self._sizer, self._streams.merge)
-        for run in self._runs:
+    def advance(self) -> list[tuple[JobRun, float]]:
+        """As `JobRun.advance`, for all that are not done. Returns them, each with its share of the time taken."""
+        before = {cohort: runs[0].sweeps_done for cohort, runs in self._cohorts.items()}
+        advance_together(self._cohorts, self._sizer, self._merge)
+        # A sweep costs a wait, which a cohort shares, and more with its spins.
+        costs = [
+            (run, (run.sweeps_done - before[cohort]) * (4 * SMALL_ON_A_CARD / len(runs) + run.job.state_bytes))
+            for cohort, runs in self._cohorts.items()
+            for run in runs
+        ]
+        for run, _ in costs:
             if run.done and isinstance(run.engine, DeviceEngine):
                 self._streams.leave(run.engine.stream)
-        self._runs = [run for run in self._runs if not run.done]
+        left = {cohort: [run for run in runs if not run.done] for cohort, runs in self._cohorts.items()}
+        self._cohorts = {cohort: runs for cohort, runs in left.items() if runs}
+        total = sum(cost for _, cost in costs)
+        return [(run, cost / total) for run, cost in costs]
+
+    def _merge(self, sweeps: Mapping[int, int]) -> None:
+        if sweeps and can_overlap(self._context):
+            self._streams.merge(lambda cohort, dispatches: LASTING_SWEEPS * dispatches <= sweeps[cohort])
+        else:
+            self._streams.merge()
 
     def close(self) -> None:
         self._streams.close()
