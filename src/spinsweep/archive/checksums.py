@@ -3,6 +3,7 @@
 import json
 import zlib
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import h5py
@@ -22,8 +23,12 @@ def has_checksums(file: h5py.File) -> bool:
 def array_checksum(array: NDArray[Any]) -> np.uint32:
     if array.dtype.kind in "UO":
         return np.uint32(zlib.crc32(json.dumps(array.tolist()).encode()))
-    heading = zlib.crc32(json.dumps([array.dtype.str, array.shape]).encode())
-    return np.uint32(zlib.crc32(np.ravel(array).view(np.uint8).data, heading))
+    return np.uint32(zlib.crc32(array.ravel().view(np.uint8).data, _heading_checksum(array.dtype.str, array.shape)))
+
+
+@lru_cache(1024)
+def _heading_checksum(dtype: str, shape: tuple[int, ...]) -> int:
+    return zlib.crc32(json.dumps([dtype, shape]).encode())
 
 
 def group_checksum(group: h5py.Group) -> np.uint32:

@@ -19,8 +19,9 @@ CHUNK_BYTES, SMALL_CHUNK_BYTES = 1 << 20, 1 << 17
 THREADS = 8
 THREADED_BYTES = 1 << 15  # a smaller array is deflated before a thread would have woken
 MOST_WAITING_BYTES = 1 << 23  # of the arrays that the threads have in hand
-SAMPLES, FEWEST_SAMPLES, SAMPLE_BYTES = 32, 4, 1 << 12
-SAMPLED_SHARE = 1 / 16  # of a small array, so that deciding takes less time than deflating
+SPARSE = 0.1  # of its size, when deflated
+SAMPLES, FEWEST_SAMPLES, SAMPLE_BYTES = 64, 4, 1 << 11
+SAMPLED_SHARE = 1 / 32  # of a small array, so that deciding takes less time than deflating
 
 
 class Storage(NamedTuple):
@@ -36,17 +37,19 @@ def storage(array: NDArray[Any]) -> Storage | None:
     if array.nbytes < SMALLEST_BYTES or not array.ndim or array.dtype.hasobject:
         return None
     pieces = _sample(array)
-    plain = len(zlib.compress(pieces.tobytes(), 1)) / pieces.size
-    # Shuffling stores all first bytes, then all second bytes, and so on.
-    shuffled = len(zlib.compress(pieces.reshape(-1, array.itemsize).T.tobytes(), 1)) / pieces.size
-    ratio, is_large = min(plain, shuffled), array.nbytes >= LARGE_BYTES
+    ratio, shuffle, is_large = _deflated_share(pieces), False, array.nbytes >= LARGE_BYTES
+    if ratio >= SPARSE and array.itemsize > 1:
+        # Shuffling stores all first bytes, then all second bytes, and so on.
+        shuffled = _deflated_share(pieces.reshape(-1, array.itemsize).T)
+        ratio, shuffle = min(ratio, shuffled), shuffled < ratio
     if ratio > (0.6 if is_large else 0.9):
         return None
-    if ratio < 0.1:  # One pass leaves a thousandth of every run of NaN, and a summary's gaps grow as a scan's square.
+    if ratio < SPARSE:
+        # One pass leaves a thousandth of every run of NaN, and a summary's gaps grow as a scan's square.
         return Storage(_chunks(array, CHUNK_BYTES), False, (4 if array.nbytes > CHUNK_BYTES // 2 else 1, 4))
     chunk_bytes = min(CHUNK_BYTES, max(SMALL_CHUNK_BYTES, array.nbytes // THREADS))
     # In noise, a longer search finds next to nothing.
-    return Storage(_chunks(array, chunk_bytes), shuffled < plain, (1 if is_large or ratio > 0.5 else 4,))
+    return Storage(_chunks(array, chunk_bytes), shuffle, (1 if is_large or ratio > 0.5 else 4,))
 
 
 class Deflater:
@@ -98,6 +101,10 @@ def _properties(stored: Storage) -> Any:
     for level in stored.levels:
         properties.set_deflate(level)
     return properties
+
+
+def _deflated_share(data: NDArray[np.uint8]) -> float:
+    return len(zlib.compress(data.tobytes(), 1)) / data.size
 
 
 def _sample(array: NDArray[Any]) -> NDArray[np.uint8]:

@@ -14,6 +14,7 @@ class ShieldedWriter(io.RawIOBase):
     def __init__(self, stream: BinaryIO) -> None:
         self.stream = stream
         self.failure: OSError | None = None
+        self._place: int | None = None  # where the stream stands, if that is known
 
     def _attempt(self, method: str, *arguments: Any) -> Any:
         try:
@@ -24,16 +25,21 @@ class ShieldedWriter(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> Any:
         """Fills the buffer, since h5py ignores a short read and HDF5 would follow stale bytes as addresses of text."""
-        count = self._attempt("readinto", buffer)
+        count, self._place = self._attempt("readinto", buffer), None
         memoryview(buffer)[count:] = bytes(len(buffer) - count)
         return len(buffer)
 
     def write(self, data: Any) -> int:
         self._attempt("write", data)
+        if self._place is not None:
+            self._place += len(data)
         return len(data)
 
     def seek(self, offset: int, whence: int = 0) -> Any:
-        return self._attempt("seek", offset, whence)
+        """HDF5 seeks before every write. Where that is needless, the stream can gather small writes into one."""
+        if whence or offset != self._place:
+            self._place = self._attempt("seek", offset, whence)
+        return self._place
 
     def truncate(self, size: int | None = None) -> Any:
         return self._attempt("truncate", size)

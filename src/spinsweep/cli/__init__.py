@@ -14,6 +14,7 @@ from spinsweep.errors import InputError, SpinsweepError, TimeLimitReached
 from spinsweep.tasks.isolation import prefect_defaults
 
 COMMANDS = "run find solve show report check init devices selftest verify reproduce serve worker bench"
+OBJECTS_BETWEEN_COLLECTIONS = 20_000  # with Python's own few, the collector takes a tenth of the imports' time
 
 app = typer.Typer(
     help="Monte Carlo studies of lattice spin models on any GPU. To begin: spinsweep run quickstart",
@@ -47,6 +48,7 @@ def _options(
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Exit codes: 0 done, 1 failed, 2 bad input, 3 stopped at the time limit."""
     atexit.register(gc.freeze)  # searching Prefect's objects for garbage would only delay the exit
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     prepare_streams()
     try:
         with prefect_defaults():

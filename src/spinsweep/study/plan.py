@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from spinsweep.arrays import ceil_div
 from spinsweep.errors import InputError
@@ -79,7 +80,14 @@ class Plan:
     jobs: tuple[Job, ...]
 
     def jobs_of(self, point: Point) -> list[Job]:
-        return [job for job in self.jobs if job.point.index == point.index]
+        return list(self._jobs_by_point.get(point.index, ()))
+
+    @cached_property
+    def _jobs_by_point(self) -> dict[int, list[Job]]:
+        jobs: dict[int, list[Job]] = {}
+        for job in self.jobs:
+            jobs.setdefault(job.point.index, []).append(job)
+        return jobs
 
 
 def make_plan(study: Study) -> Plan:

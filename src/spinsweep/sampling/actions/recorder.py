@@ -29,7 +29,9 @@ class MeasurementRecorder:
         self.measurer, self.accumulators = measurer, measurer.accumulators
         self.spec, self.chains = self.accumulators.spec, self.accumulators.chains
         self.measured = self.collected = measured
-        self.record = record = {name: np.array(stored.get(name, empty)) for name, empty in self._empty().items()}
+        self.record = record = {
+            name: np.array(stored[name]) if name in stored else empty for name, empty in self._empty().items()
+        }
         self.trace_times: list[int] = record["trace_times"].tolist()
         measurer.write("series", record["series"])
         measurer.write("trace", record["trace"])
@@ -111,7 +113,7 @@ class MeasurementRecorder:
         first, last = self.collected // self.bin_length, (self.measured - 1) // self.bin_length
         measurer.mark(last)
         marks = measurer.read("marks")[np.minimum(np.arange(first, BINS), last)]
-        record["marks"][first:] = int128.add(marks, record["marks"][-1])
+        record["marks"][first:] = int128.add(marks, record["marks"][-1]) if self.collected else marks
         if "chain_totals" in record:
             record["chain_totals"] = int128.add(record["chain_totals"], measurer.read("totals"))
         measurer.write("totals", np.zeros(*self.accumulators.formats["totals"]))
