@@ -34,6 +34,7 @@ SCANS = {
     "potts": lambda: scan("honeycomb", 3, {"kind": "potts", "q": 5}),
     "xy": lambda: scan("square", 8, {"kind": "xy"}, overrelaxation=1),
     "heisenberg": lambda: scan("triangular", 6, {"kind": "heisenberg", "coupling": -1}),
+    "metropolis": lambda: scan("square", 8, {"kind": "xy"}, update="metropolis"),
     "tensors": lambda: scan("square", 5, {"kind": "heisenberg", "dmi": 0.4, "anisotropy": -0.2}),
     "clusters": lambda: scan("square", 8, update="swendsen_wang"),
 }

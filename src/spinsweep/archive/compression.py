@@ -11,9 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from spinsweep.archive.low_level import create_empty, new_properties
+from spinsweep.archive.low_level import COMPACT_BYTES, create_empty, new_properties
 
-SMALLEST_BYTES = 256  # below this, describing the filter takes more room than it saves
 LARGE_BYTES = 1 << 22  # from here on, time matters more than the last few bytes
 CHUNK_BYTES, SMALL_CHUNK_BYTES = 1 << 20, 1 << 17
 THREADS = 8
@@ -34,7 +33,7 @@ class Storage(NamedTuple):
 
 def storage(array: NDArray[Any]) -> Storage | None:
     """None for an array that is stored as it is."""
-    if array.nbytes < SMALLEST_BYTES or not array.ndim or array.dtype.hasobject:
+    if array.nbytes <= COMPACT_BYTES or not array.ndim or array.dtype.hasobject:
         return None
     pieces = _sample(array)
     ratio, shuffle, is_large = _deflated_share(pieces), False, array.nbytes >= LARGE_BYTES

@@ -64,9 +64,12 @@ class Bound:
     def __init__(self, kernel: Kernel, views: list[View]) -> None:
         self.kernel, self.views = kernel, views
         self._handles: list[object] = []
+        self._written = [view.buffer for name, view in zip(kernel.names, views, strict=True) if name in kernel.written]
 
     def prepare(self) -> None:
         """Before a submit: makes `group` for where the buffers now lie, and raises if one has been freed."""
+        for buffer in self._written:
+            buffer.note_change()
         handles = [view.buffer.handle for view in self.views]
         if handles == self._handles:
             return

@@ -1,6 +1,6 @@
 """Calls into wgpu-native below wgpu-py's classes.
 
-Those cannot wait for one submit, cost 10 µs a dispatch, put a counter in every loop, and only log a lost device.
+Those cannot wait for one submit, cost 10 µs a call, put a counter in every loop, and only log a lost device.
 """
 
 import atexit
@@ -77,6 +77,27 @@ def compile_module(context: OpenDevice, label: str, source: str) -> Any:
     return api.GPUShaderModule(label, handle, context.device)
 
 
+def create_buffer(context: OpenDevice, nbytes: int) -> Any:
+    """For any use but mapping. The caller holds the guard, as for the next four."""
+    api, device = load(), context.device
+    lib = api.lib
+    usage = lib.WGPUBufferUsage_Storage | lib.WGPUBufferUsage_Uniform
+    usage |= lib.WGPUBufferUsage_CopySrc | lib.WGPUBufferUsage_CopyDst
+    descriptor = api.ffi.new("WGPUBufferDescriptor *", {"size": nbytes, "usage": usage})
+    handle = api.libf.wgpuDeviceCreateBuffer(device._internal, descriptor)
+    return api.GPUBuffer("", handle, device, nbytes, usage, "unmapped")
+
+
+def write(context: OpenDevice, buffer: Any, offset: int, data: NDArray[np.uint8]) -> None:
+    api, queue = load(), context.device.queue._internal
+    api.libf.wgpuQueueWriteBuffer(queue, buffer._internal, offset, api.ffi.from_buffer(data), data.size)
+
+
+def create_encoder(context: OpenDevice) -> Any:
+    api, device = load(), context.device
+    return api.GPUCommandEncoder("", api.libf.wgpuDeviceCreateCommandEncoder(device._internal, api.ffi.NULL), device)
+
+
 def encode_dispatches(encoder: Any, dispatches: Sequence[Dispatch]) -> None:
     """One compute pass. These calls only record; `encoder.finish` reports any error."""
     if not dispatches:
@@ -99,7 +120,7 @@ def encode_dispatches(encoder: Any, dispatches: Sequence[Dispatch]) -> None:
 
 
 def create_bind_group(context: OpenDevice, layout: Any, ranges: Sequence[tuple[Any, int, int]]) -> Any:
-    """Of a buffer, an offset and a size for each binding in turn. The caller holds the guard."""
+    """Of a buffer, an offset and a size for each binding in turn."""
     api = load()
     fields = [
         {"binding": binding, "buffer": buffer._internal, "offset": offset, "size": size}
@@ -166,7 +187,7 @@ def read_into(context: OpenDevice, data: NDArray[np.uint8], buffer: Any, offset:
         staging, context.staging = context.staging, None
         if staging is None or staging.size < data.size:
             staging = context.device.create_buffer(size=data.size, usage="COPY_DST|MAP_READ")
-        encoder = context.device.create_command_encoder()
+        encoder = create_encoder(context)
         encoder.copy_buffer_to_buffer(buffer.handle, buffer.start + offset, staging, 0, data.size)
         submit(context, [encoder])
         api, ticket = load(), next(_tickets)

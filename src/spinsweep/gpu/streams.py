@@ -46,7 +46,7 @@ class _Commands:
             # wgpu-native aborts the process on a submit that uses a freed buffer.
             for bound in {dispatch[0] for run in self.runs for dispatch in run}:
                 bound.prepare()
-            encoder = context.device.create_command_encoder()
+            encoder = native.create_encoder(context)
             for run, transfer in zip(self.runs, self.transfers, strict=False):
                 native.encode_dispatches(encoder, run)
                 transfer(encoder)
@@ -92,19 +92,22 @@ class Stream:
         size = round_up(size, 4)
         source.check_range(source_offset, size)
         target.check_range(target_offset, size)
-        if size:
-            self.transfer(
-                lambda encoder: encoder.copy_buffer_to_buffer(
-                    source.handle,
-                    source.start + int(source_offset),
-                    target.handle,
-                    target.start + int(target_offset),
-                    size,
-                )
+
+        def encode(encoder: Any) -> None:
+            target.note_change()
+            encoder.copy_buffer_to_buffer(
+                source.handle, source.start + int(source_offset), target.handle, target.start + int(target_offset), size
             )
 
+        if size:
+            self.transfer(encode)
+
     def clear(self, buffer: Buffer) -> None:
-        self.transfer(lambda encoder: encoder.clear_buffer(buffer.handle, buffer.start, buffer.nbytes))
+        def encode(encoder: Any) -> None:
+            buffer.note_change()
+            encoder.clear_buffer(buffer.handle, buffer.start, buffer.nbytes)
+
+        self.transfer(encode)
 
     def begin_pass(self) -> None:
         """The dispatches that follow start together, as far as each is the first to use its buffers."""
@@ -132,6 +135,6 @@ class Stream:
         native.wait(self.context, self._ticket)
 
     def transfer(self, encode: Callable[[Any], None]) -> None:
-        """Record whatever `encode` does with a command encoder."""
+        """Record whatever `encode` does with a command encoder. It calls `note_change` on what it writes."""
         self._recorded[-1].transfers.append(encode)
         self._recorded[-1].runs.append([])
