@@ -69,7 +69,7 @@ def test_a_full_disk_is_a_clean_error_and_the_run_resumes(tmp_path, short, share
             run_steps(unbroken.study, Options(tmp_path / "a.h5", "numpy"), Steps(archive=lambda *_: 1 / 0))
     room = int(share * unbroken.path.stat().st_size)
     result = subprocess.run(
-        [*command, "-o", tmp_path / "a.h5"],
+        [*command, "-o", tmp_path / "a.h5", "--checkpoint-every", "1e-9"],
         capture_output=True,
         text=True,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),

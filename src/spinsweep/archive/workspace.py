@@ -12,6 +12,7 @@ from spinsweep.archive.hdf import opening
 from spinsweep.archive.scratch import Scratch
 from spinsweep.errors import InputError, SpinsweepError
 from spinsweep.sampling.record import Stored
+from spinsweep.signals import HeldSignals
 
 if TYPE_CHECKING:
     from spinsweep.study import Study
@@ -60,10 +61,11 @@ class Workspace:
 
     def flush(self) -> None:
         """Writes the checkpoints that have waited."""
-        while self._unsaved:
-            job = self._unsaved[-1]
-            write_checkpoint(self.checkpoint(job), job, self.finished(job))
-            self._unsaved.pop()
+        with HeldSignals():
+            while self._unsaved:
+                job = self._unsaved[-1]
+                write_checkpoint(self.checkpoint(job), job, self.finished(job))
+                self._unsaved.pop()
 
     def finished(self, job: "Job") -> Checkpoint:
         """The checkpoint of a job that has ended."""
