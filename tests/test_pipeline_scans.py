@@ -11,10 +11,12 @@ from spinsweep.archive import scratch
 from spinsweep.archive.checkpoint import StoredJobs, read_checkpoint
 from spinsweep.archive.workspace import Workspace
 from spinsweep.gpu import templates
-from spinsweep.running.options import Options
+from spinsweep.running.options import Observer, Options
 from spinsweep.running.pipeline import Steps, run_steps
+from spinsweep.running.rounds import run_rounds
+from spinsweep.running.searching import replay
 from spinsweep.sampling import together
-from spinsweep.study import make_plan
+from spinsweep.study import Study, make_plan
 
 
 def scan(sweeps=100, fields=(0.1, 0.2, 0.3, 0.4), sizes=(8,)):
@@ -86,6 +88,20 @@ def test_sizes_that_overlap_stop_and_resume(tmp_path, context, monkeypatch, stop
     assert all(0 < read_checkpoint(workspace.checkpoint(job), job).sweeps_done < 120 for job in jobs)
     workspace.checkpoint(jobs[3]).unlink()
     tiny.assert_same_results(tiny.run(study, output, device=None), tiny.run(study, tmp_path / "b.h5"))
+
+
+def test_the_sizes_of_a_searchs_round_are_one_step_and_give_what_they_do_in_turn(tmp_path, context, monkeypatch):
+    def sweep(jobs, run):
+        sizes.append({job.point.label for job in jobs})
+        Steps().sweep(jobs, run)
+
+    sizes, study = [], Study(lattice={"kind": "square"}, find={"budget": 1})
+    with monkeypatch.context() as patch:
+        patch.setattr(together, "can_overlap", lambda context: True)
+        found = open_archive(run_rounds(study, Options(tmp_path / "a.h5", None), replace(Steps(), sweep=sweep)))
+    assert len(sizes[0]) > 1
+    again = replay(found, Options(tmp_path / "b.h5", None), Observer())
+    assert open_archive(again).state_digest == found.state_digest
 
 
 @pytest.mark.parametrize("every", [0, 60])

@@ -16,7 +16,7 @@ from spinsweep.archive.low_level import COMPACT_BYTES, create_empty, new_propert
 LARGE_BYTES = 1 << 22  # from here on, time matters more than the last few bytes
 CHUNK_BYTES, SMALL_CHUNK_BYTES = 1 << 20, 1 << 17
 THREADS = 8
-THREADED_BYTES = 1 << 15  # a smaller array is deflated before a thread would have woken
+THREADED_BYTES = 1 << 13  # a smaller array is deflated before a thread would have woken
 MOST_WAITING_BYTES = 1 << 23  # of the arrays that the threads have in hand
 SPARSE = 0.1  # of its size, when deflated
 SAMPLES, FEWEST_SAMPLES, SAMPLE_BYTES = 64, 4, 1 << 11

@@ -34,7 +34,9 @@ class Vector(SpinKind, ABC):
         return self.proposal(np.array(type(self).ordered, np.float32), np.ones(1), random)
 
     def invalid(self, spins: Array) -> Array:
-        return np.asarray(~(np.abs(np.sqrt(np.square(spins, dtype=np.float64).sum(axis=-1)) - 1) <= LENGTH_TOLERANCE))
+        # NumPy is slow to sum over a short last axis.
+        squares = sum(np.square(component, dtype=np.float64) for component in np.moveaxis(spins, -1, 0))
+        return np.asarray(~(np.abs(np.sqrt(squares) - 1) <= LENGTH_TOLERANCE))
 
     def describe_spins(self) -> str:
         return f"a vector of {self.components} components and length 1"
