@@ -2,6 +2,8 @@
 
 import json
 import zlib
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import h5py
@@ -21,21 +23,21 @@ def has_checksums(file: h5py.File) -> bool:
 def array_checksum(array: NDArray[Any]) -> np.uint32:
     if array.dtype.kind in "UO":
         return np.uint32(zlib.crc32(json.dumps(array.tolist()).encode()))
-    heading = zlib.crc32(json.dumps([array.dtype.str, array.shape]).encode())
-    return np.uint32(zlib.crc32(np.ravel(array).view(np.uint8).data, heading))
+    return np.uint32(zlib.crc32(array.ravel().view(np.uint8).data, _heading_checksum(array.dtype.str, array.shape)))
+
+
+@lru_cache(1024)
+def _heading_checksum(dtype: str, shape: tuple[int, ...]) -> int:
+    return zlib.crc32(json.dumps([dtype, shape]).encode())
 
 
 def group_checksum(group: h5py.Group) -> np.uint32:
-    """Of its attributes and its members' names."""
-    attributes = plain_attributes(group.id, {}, skip=(CHECKSUM, "digest"))
-    return np.uint32(zlib.crc32(json.dumps([attributes, sorted(group)]).encode()))
+    return listing_checksum(plain_attributes(group.id, {}, skip=(CHECKSUM, "digest")), sorted(group))
 
 
-def add_group_checksums(group: h5py.Group) -> None:
-    group.attrs[CHECKSUM] = group_checksum(group)
-    for name in group.id:
-        if h5py.h5g.get_objinfo(group.id, name).type == h5py.h5g.GROUP:
-            add_group_checksums(group[name])
+def listing_checksum(attributes: Mapping[str, Any], names: Sequence[str]) -> np.uint32:
+    """Of a group's attributes, as the digest has them, and its members' names in order."""
+    return np.uint32(zlib.crc32(json.dumps([attributes, names], sort_keys=True).encode()))
 
 
 def check_array(dataset: h5py.Dataset, array: NDArray[Any]) -> None:

@@ -64,17 +64,17 @@ class Bound:
     def __init__(self, kernel: Kernel, views: list[View]) -> None:
         self.kernel, self.views = kernel, views
         self._handles: list[object] = []
+        self._written = [view.buffer for name, view in zip(kernel.names, views, strict=True) if name in kernel.written]
 
     def prepare(self) -> None:
         """Before a submit: makes `group` for where the buffers now lie, and raises if one has been freed."""
+        for buffer in self._written:
+            buffer.note_change()
         handles = [view.buffer.handle for view in self.views]
         if handles == self._handles:
             return
         context = self.kernel.context
         with context.guard(f"binding {self.kernel.path}"):
-            entries = [
-                {"binding": i, "resource": {"buffer": buffer.handle, "offset": buffer.start + offset, "size": nbytes}}
-                for i, (buffer, offset, nbytes) in enumerate(self.views)
-            ]
-            self.group = context.device.create_bind_group(layout=self.kernel.layout, entries=entries)
+            ranges = [(buffer.handle, buffer.start + offset, nbytes) for buffer, offset, nbytes in self.views]
+            self.group = native.create_bind_group(context, self.kernel.layout, ranges)
         self._handles = handles

@@ -1,5 +1,6 @@
 """Sweeping jobs so that nothing is lost: checkpoints, signals, the time limit, and work reused from an archive."""
 
+import math
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -57,8 +58,8 @@ class Run:
         self._deadline = time.monotonic() + (float("inf") if options.time_limit is None else options.time_limit)
         self._total = float(sum(job.updates for job in plan.jobs))
         self._updates = dict.fromkeys(map(_key, plan.jobs), 0.0)
-        self._sweeps_done: dict[tuple[int, int], int] = {}
         self._has_swept = False
+        self._due = math.inf  # the time by which all work so far must be on the disk
 
     def resume(self) -> list[Job]:
         """Takes stock of the checkpoints and of the archive to extend. Returns the jobs that have sweeps left."""
@@ -72,7 +73,7 @@ class Run:
                 keep_colours(job.point.model.geometry, checkpoint.colours)
                 self._count(job, checkpoint.sweeps_done, checkpoint.done)
                 if is_reused:
-                    self._write(job, checkpoint)
+                    self.workspace.save(job, checkpoint)
                     reused += 1
                 if not checkpoint.done and checkpoint.history[-1]["sampler_version"] != sampler_version(Chains.of(job)):
                     earlier_release = checkpoint.history[-1]["release"]
@@ -110,7 +111,7 @@ class Run:
             yield
 
     def sweep(self, jobs: Sequence[Job]) -> None:
-        """One group of `group_alike`: as many at a time as gain from it and fit."""
+        """One group of `group_for_device`: as many at a time as gain from it and fit."""
         waiting = deque(jobs)
         while waiting:
             if self._has_swept:  # however short the limit, each attempt gets somewhere
@@ -123,14 +124,12 @@ class Run:
 
     def _admit(self, waiting: deque[Job], stretches: Stretches) -> None:
         """The device then has their states, and the host holds no second copy."""
-        while waiting and stretches.admits(self._sweeps_done.get(_key(waiting[0]), 0)):
-            before = self.load(waiting[0])
-            if not stretches.admits(before.sweeps_done if before else 0):  # it has been damaged since `resume`
-                break
-            stretches.open(waiting.popleft(), before)
+        while waiting and stretches.has_room:
+            job = waiting.popleft()
+            stretches.open(job, self.load(job))
 
     def _carry_on(self, stretches: Stretches, signals: HeldSignals) -> None:
-        due = time.monotonic() + self.options.checkpoint_every
+        self._due = min(self._due, time.monotonic() + self.options.checkpoint_every)
         while stretches.active:
             stretches.advance()
             self._has_swept, runs = True, [stretch.run for stretch in stretches.active]
@@ -142,18 +141,19 @@ class Run:
                 self._keep(stretches, stretches.active)
                 raise
             self._keep(stretches, [stretch for stretch in stretches.active if stretch.run.done])
-            if stretches.active and (signals.pending or time.monotonic() >= min(due, self._deadline)):
+            if signals.pending or time.monotonic() >= min(self._due, self._deadline):
                 late = self.is_late
                 self._keep(stretches, stretches.active)
+                self.workspace.flush()
                 signals.release()
-                if late:
+                if late and stretches.active:
                     self.check_time()
-                due = time.monotonic() + self.options.checkpoint_every
+                self._due = time.monotonic() + self.options.checkpoint_every
 
     def _keep(self, stretches: Stretches, some: Sequence[Stretch]) -> None:
-        """Writes their checkpoints, and ends those that are done."""
+        """Saves their checkpoints, and ends those that are done."""
         for stretch in list(some):
-            self._write(stretch.run.job, stretch.checkpoint())
+            self.workspace.save(stretch.run.job, stretch.checkpoint(), may_wait=True)
             if stretch.run.done:
                 stretches.end(stretch)
 
@@ -171,7 +171,7 @@ class Run:
 
     def save(self, job: Job, checkpoint: Checkpoint) -> None:
         """Keeps what another host has swept. Threads may call it, each for its own job."""
-        self._write(job, checkpoint)
+        self.workspace.save(job, checkpoint)
         self.report(job, checkpoint.sweeps_done, checkpoint.done)
 
     def report(self, job: Job, sweeps_done: int, done: bool = False) -> None:
@@ -201,11 +201,7 @@ class Run:
                 "Repeat the command to resume."
             )
 
-    def _write(self, job: Job, checkpoint: Checkpoint) -> None:
-        self.workspace.save(job, checkpoint)
-
     def _count(self, job: Job, sweeps_done: int, done: bool) -> None:
-        self._sweeps_done[_key(job)] = sweeps_done
         self._updates[_key(job)] = job.updates * (1.0 if done else sweeps_done / job.total_sweeps)
 
     def _percent_done(self) -> str:
