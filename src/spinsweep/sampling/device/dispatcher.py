@@ -22,7 +22,7 @@ from spinsweep.study.cutting import JOB_BYTES
 BUSY = 1 << 16  # invocations that keep a card busy
 BUSY_WITH_MANY_LINKS = 1 << 18  # these mostly wait for memory
 MANY_LINKS, MOST_SHARERS, FEWEST_SHARED_LINKS = 24, 16, 6
-RACED_BYTES, RACED_BUNDLES = 4 << 20, 32  # a smaller job may be part of a batch, and fewer leave most of a card idle
+RACED_BYTES, RACED_BUNDLES = 5 << 20, 32  # a smaller job may be part of a batch, and fewer leave most of a card idle
 RACE_AFTER_SECONDS = 1.0  # a shorter job would not win back the compiling
 RIVAL_WIDTHS = (512, 1024)  # the most invocations of a workgroup
 
