@@ -68,12 +68,12 @@ def test_the_quickest_wins_unless_its_spins_differ(context, racing, monkeypatch)
 
         def sweep(self, key, first, count):
             real.sweep(key, first + self.step, count)
-            clock[:] = [0.0, self.seconds]
+            clock[:] = [self.seconds]
 
     with JobRun(EXACT["ising"](), context) as run:
         run.advance()
         real, clock, before = run.sweeper.dispatcher._free, [], run.engine.get_state()
-        monkeypatch.setattr(race, "perf_counter", lambda: clock.pop(0))
+        monkeypatch.setattr(run.engine.stream, "seconds_to_finish", lambda: run.engine.wait() or clock[0])
         own, slower, quicker, wrong = Timed(0.004), Timed(0.0045), Timed(0.003), Timed(0.001, step=1)
         assert race.quickest(run.engine, own, [slower, wrong, quicker], run.sweeper.dispatcher.key, 2) is quicker
         assert race.quickest(run.engine, own, [slower, wrong], run.sweeper.dispatcher.key, 2) is own

@@ -168,7 +168,7 @@ def _finisher(kind: str) -> Any:
     return callback
 
 
-def wait(context: OpenDevice, ticket: int | None) -> None:
+def wait(context: OpenDevice, ticket: int | None, longest_nap: float = LONGEST_NAP) -> None:
     """Until the submit with this ticket has finished. wgpu's own wait has no limit, and a hung driver never ends it."""
     started = time.monotonic()
     while ticket in _unfinished:
@@ -178,7 +178,7 @@ def wait(context: OpenDevice, ticket: int | None) -> None:
             if ticket in _unfinished and waited > context.patience:
                 context.lost = f"it has not finished its work in {context.patience:g} s. Try again, or another device."
         if ticket in _unfinished:
-            time.sleep(min(waited / 16, LONGEST_NAP))
+            time.sleep(min(waited / 16, longest_nap))
 
 
 def read_into(context: OpenDevice, data: NDArray[np.uint8], buffer: Any, offset: int) -> None:

@@ -1,6 +1,7 @@
 """Recording work, and handing it to the device in batches."""
 
 import struct
+import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -133,6 +134,13 @@ class Stream:
         """Submit, and wait for all of this stream's work."""
         self.submit()
         native.wait(self.context, self._ticket)
+
+    def seconds_to_finish(self) -> float:
+        """Submits, and times the work more closely than `wait` would, which naps for a share of that time."""
+        self.submit()
+        started = time.perf_counter()
+        native.wait(self.context, self._ticket, longest_nap=0)
+        return time.perf_counter() - started
 
     def transfer(self, encode: Callable[[Any], None]) -> None:
         """Record whatever `encode` does with a command encoder. It calls `note_change` on what it writes."""

@@ -5,7 +5,6 @@ A rival wins only if it gives the very same spins, so no result depends on the c
 """
 
 from collections.abc import Iterable
-from time import perf_counter
 
 import numpy as np
 
@@ -29,10 +28,7 @@ def quickest(device: DeviceState, own: Dispatcher, rivals: Iterable[Dispatcher],
         stream.wait()
         for first in range(0, sweeps, stretch):
             dispatcher.sweep(key, first, min(stretch, sweeps - first))
-        stream.submit()
-        started = perf_counter()
-        stream.wait()
-        return perf_counter() - started
+        return stream.seconds_to_finish()
 
     def ends() -> Array:
         size = min(COMPARED_BYTES, device.state_bytes)
