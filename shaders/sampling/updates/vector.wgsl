@@ -70,13 +70,13 @@ fn add_link(before: Spins, first: u32, slot: u32, j: u32) -> Spins {
 #if "exchange" in table_starts
         before[{{ c }}] + link_field(k, first + {{ c }}u, others[{{ c }}]),
 #else
-        before[{{ c }}] + coupling_of(links[k], sample_of(first + {{ c }}u)) * others[{{ c }}],
+        before[{{ c }}] + link_coupling(k, first + {{ c }}u) * others[{{ c }}],
 #endif
 #endfor
     );
 }
 
-// The fields, not yet scaled, from every `sharers`-th link. Several links are taken at once, so that their loads overlap.
+// The fields from every `sharers`-th link. Several links are taken at once, so that their loads overlap.
 fn fields_from(first: u32, slot: u32, first_link: u32) -> Spins {
     var fields = Spins();
     let degree = degree_of(slot);
@@ -102,7 +102,7 @@ fn renew(first: u32, slot: u32, fields: Spins, step: u32, key: vec2u) {
 #endif
     let old = load_spins(first, slot);
 #for c in range(together)
-    let field{{ c }} = boltzmann.scale * fields[{{ c }}] + site_field(slot, first + {{ c }}u) * axis;
+    let field{{ c }} = fields[{{ c }}] + site_field(slot, first + {{ c }}u) * axis;
     let spin{{ c }} = renewed(old[{{ c }}], field{{ c }}, first + {{ c }}u, slot_random(first + {{ c }}u, slot, step, key));
 #endfor
 #for plane in range(planes)

@@ -19,7 +19,6 @@ MOST_SWEEPS = 256  # in one dispatch
 PROCESSOR_LANES = 16
 MANY_WORDS = 256  # from here a card has a resident workgroup for each of its units, and smaller ones do better
 SHARING_GROUP = 256
-ONE_KEY = True
 HEAD_STEPS = 128  # in the table of blocks.wgsl: the 16 KiB that every adapter binds as a uniform buffer
 
 
@@ -129,9 +128,7 @@ class ByWord:
 
     def __init__(self, rule: Rule, width: int) -> None:
         device, self._heads = rule.device, rule.heads
-        values = {"width": width, "sharers": 1, **self._heads.values} | (
-            {"one_key": True} if ONE_KEY else {}
-        )
+        values = {"width": width, "sharers": 1, "one_key": True, **self._heads.values}
         starts = device.upload(np.array(rule.starts, np.uint32))
         self._kernel = rule.bind("by_word", values, device.bundle, colour_starts=starts, **self._heads.buffers)
         self._dispatch, self._groups = device.stream.dispatch, device.bundles

@@ -18,7 +18,7 @@ from spinsweep.sampling.measurement.spec import MeasurementSpec
 
 MOST_ITEMS = 1 << (30 - WEIGHT_BITS)  # so that a partial sum fits 32 bits
 FEWEST_ITEMS = 8
-ENOUGH_INVOCATIONS = 1 << 18
+ENOUGH_INVOCATIONS = 1 << 19
 MANY_SUMS = 1 << 13  # over all chains
 MOST_TOGETHER = {1: 8, 8: 4, 32: 4}  # chains for an invocation, by the bits of a spin
 
