@@ -76,9 +76,19 @@ fn add_link(before: Spins, first: u32, slot: u32, j: u32) -> Spins {
     );
 }
 
-// The fields from every `sharers`-th link. Several links are taken at once, so that their loads overlap.
-fn fields_from(first: u32, slot: u32, first_link: u32) -> Spins {
-    var fields = Spins();
+fn applied_fields(first: u32, slot: u32) -> Spins {
+#if direction
+    let axis = FIELD_DIRECTION;
+#else
+    var axis = Spin();
+    axis[FIELD_AXIS] = 1.0;
+#endif
+    return Spins({% for c in range(together) %}site_field(slot, first + {{ c }}u) * axis, {% endfor %});
+}
+
+// Adds the fields from every `sharers`-th link. Several links are taken at once, so that their loads overlap.
+fn with_links(before: Spins, first: u32, slot: u32, first_link: u32) -> Spins {
+    var fields = before;
     let degree = degree_of(slot);
     var j = first_link;
     for (; j + {{ (links_at_once - 1) * sharers }}u < degree; j += {{ links_at_once * sharers }}u) {
@@ -90,25 +100,20 @@ fn fields_from(first: u32, slot: u32, first_link: u32) -> Spins {
     return fields;
 }
 
-fn renew(first: u32, slot: u32, fields: Spins, step: u32, key: vec2u) {
-#if direction
-    let axis = FIELD_DIRECTION;
-#else
-    var axis = Spin();
-    axis[FIELD_AXIS] = 1.0;
-#endif
+fn renew(first: u32, slot: u32, old: Spins, fields: Spins, step: u32, key: vec2u) {
 #if "anisotropy_rows" in table_starts
     visit(slot);
 #endif
-    let old = load_spins(first, slot);
 #for c in range(together)
-    let field{{ c }} = fields[{{ c }}] + site_field(slot, first + {{ c }}u) * axis;
-    let spin{{ c }} = renewed(old[{{ c }}], field{{ c }}, first + {{ c }}u, slot_random(first + {{ c }}u, slot, step, key));
+    let spin{{ c }} = renewed(old[{{ c }}], fields[{{ c }}], first + {{ c }}u, slot_random(first + {{ c }}u, slot, step, key));
 #endfor
 #for plane in range(planes)
     store_slot(first / {{ together }}u * PLANES + {{ plane }}u, slot, Unit({% for c in range(together) %}bitcast<u32>(spin{{ c }}[{{ plane }}]), {% endfor %}));
 #endfor
 }
 
-fn update(first: u32, slot: u32, step: u32, key: vec2u) { renew(first, slot, fields_from(first, slot, 0u), step, key); }
+fn update(first: u32, slot: u32, step: u32, key: vec2u) {
+    let old = load_spins(first, slot);  // on their way while the links are read
+    renew(first, slot, old, with_links(applied_fields(first, slot), first, slot, 0u), step, key);
+}
 #endif

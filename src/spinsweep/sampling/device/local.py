@@ -12,7 +12,7 @@ from spinsweep.sampling.device.sparse_neighbours import SparseNeighbours
 from spinsweep.sampling.device.state import DeviceState
 from spinsweep.sampling.numerics import Conditions, RandomStream
 
-LINKS_AT_ONCE = 3
+LINKS_AT_ONCE = 3  # of unit vectors
 MOST_UNROLLED_DIRECTIONS = 16
 MOST_UNROLLED_STEPS = 8  # of the heat bath's walk over the values
 
