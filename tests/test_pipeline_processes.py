@@ -105,3 +105,22 @@ def test_twenty_kills_at_random_moments_all_resume_to_the_same_digest(tmp_path):
         if kills == 20:
             break
     assert kills == 20
+
+
+STOPPED_AFTER_THE_SWEEPS = """
+import signal, sys
+from spinsweep.cli import main
+from spinsweep.running import pipeline
+pipeline._reduce = lambda *_: signal.raise_signal(getattr(signal, sys.argv[1]))
+main(sys.argv[2:])
+"""
+
+
+@pytest.mark.parametrize(("name", "code"), [("SIGHUP", 129), ("SIGTERM", 143)])
+def test_a_signal_after_the_sweeps_keeps_every_finished_job(short, tmp_path, name, code):
+    command = [sys.executable, "-c", STOPPED_AFTER_THE_SWEEPS, name, *short[0][3:], "-o", tmp_path / "a.h5"]
+    ended = subprocess.run(
+        command, capture_output=True, preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    )
+    assert ended.returncode == code
+    assert len(list((tmp_path / "a.h5.work").rglob("*.h5"))) == 2

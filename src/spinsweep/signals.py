@@ -15,7 +15,8 @@ def _known(*names: str) -> list[int]:
 
 # SIGBREAK is Windows' Ctrl-Break, and the only event that one process there can send to another alone.
 TERMINATING = _known("SIGTERM", "SIGBREAK")
-ASKING_TO_STOP = _known("SIGINT", "SIGHUP") + TERMINATING
+HANGING_UP = _known("SIGHUP")
+ASKING_TO_STOP = _known("SIGINT") + HANGING_UP + TERMINATING
 STOPPING = ASKING_TO_STOP + _known("SIGALRM")  # Prefect's timeouts come by SIGALRM
 PATIENCE = 3.0  # seconds after which a second Ctrl-C no longer waits for the checkpoint
 
@@ -27,7 +28,7 @@ def handled(numbers: Iterable[int], handler: Callable[[int, FrameType | None], o
         if threading.current_thread() is threading.main_thread():  # no other thread hears signals
             for number in numbers:
                 before = signal.getsignal(number)
-                if before is not None and not (before == signal.SIG_IGN and number in _known("SIGHUP")):
+                if before is not None and not (before == signal.SIG_IGN and number in HANGING_UP):
                     stack.callback(signal.signal, number, signal.signal(number, handler))
         yield
 

@@ -5,6 +5,7 @@ import pytest
 from running import assert_same_records, jobs_of, run_job
 
 from spinsweep import Sampler
+from spinsweep.errors import DeviceError
 from spinsweep.sampling.device import dispatcher, race
 from spinsweep.sampling.device.dispatchers import ByColour, ByWord, Resident
 from spinsweep.sampling.job import JobRun
@@ -57,6 +58,23 @@ def test_a_workgroup_for_each_word(context, racing, monkeypatch, name):
 def test_a_race_leaves_the_spins_as_they_were(context, racing):
     job = EXACT["ising"]()
     assert_same_records(run_job(job, context), run_job(job, None))
+
+
+def test_a_rival_that_the_driver_refuses_stays_out(context, racing, monkeypatch):
+    def refuse(rule, width):
+        raise DeviceError("compiling failed")
+
+    monkeypatch.setattr(dispatcher, "ByWord", refuse)
+    job = EXACT["potts"]()
+    np.testing.assert_array_equal(run_job(job, context)["state"], run_job(job, None)["state"])
+
+
+@pytest.mark.parametrize(
+    "study", [{"model": {"kind": "clock", "q": 5}}, {"model": {}, "disorder": {"bonds": "gaussian"}}]
+)
+def test_spins_that_could_hide_a_rounding_never_race(context, racing, monkeypatch, study):
+    monkeypatch.setattr(dispatcher, "quickest", lambda *_: pytest.fail("they raced"))
+    assert run_job(job_of(lattice="square", size=8, **study), context)["sweeps_done"] == 6
 
 
 def test_the_quickest_wins_unless_its_spins_differ(context, racing, monkeypatch):

@@ -32,7 +32,8 @@ from spinsweep.updates import heat_bath
 
 FOLDER = Path(__file__).with_name("format-1")
 PINS = json.loads((FOLDER / "pins.json").read_text())
-CHANGED_KERNELS = {"heisenberg-metropolis": 3}  # the cases whose kernel has a later version
+# Kernels that round have version 3. In NumPy only those for unit vectors on a clean torus give other spins.
+OTHER_SPINS = {"heisenberg-metropolis"}
 
 
 @pytest.fixture(scope="module")
@@ -55,9 +56,13 @@ def records(archive):
         return [get_arrays(job) for job in file["points/0/jobs"].values()]
 
 
+def is_exact(archive):
+    return is_bit_identical(Chains.of(make_plan(archive.study).jobs[0]))
+
+
 def assert_same(new, old):
     """Bit for bit, except where float32 may round otherwise on another processor than the one that stored them."""
-    exact = is_bit_identical(Chains.of(make_plan(old.study).jobs[0]))
+    exact = is_exact(old)
     for now, was in zip(records(new), records(old), strict=True):
         assert now.keys() == was.keys()
         for name in (
@@ -110,8 +115,9 @@ def test_the_archive_opens_whole(stored):
 def test_a_new_run_gives_the_same_records(stored, tmp_path):
     new = tiny.run(study_of(stored.name, tmp_path), tmp_path / "a.h5")
     assert new.identity == stored.identity
-    assert new.sampler_version == CHANGED_KERNELS.get(stored.name, 1)
-    if stored.name in CHANGED_KERNELS:
+    assert new.sampler_version == 1 or not is_exact(stored)
+    if stored.name in OTHER_SPINS:
+        assert new.sampler_version == 3
         outcome, reason = run_again(stored, "numpy", Observer())
         assert outcome is Outcome.CONSISTENT and "release 0.1.0 gives the same bits" in reason
     else:
@@ -123,8 +129,8 @@ def test_the_checkpoint_resumes_to_the_same_records(stored, files, tmp_path):
     new = resumed(files, stored.name, tmp_path, listener)
     assert any(note.startswith("Resuming") for note in listener.notes)
     assert not any("checkpoint" in warning for warning in listener.warnings)
-    assert any("changed since release 0.1.0" in note for note in listener.notes) == (stored.name in CHANGED_KERNELS)
-    if stored.name in CHANGED_KERNELS:
+    assert any("changed since release 0.1.0" in note for note in listener.notes) == (new.sampler_version > 1)
+    if stored.name in OTHER_SPINS:
         assert [job["sweeps_done"] for job in records(new)] == [job["sweeps_done"] for job in records(stored)]
     else:
         assert_same(new, stored)

@@ -12,7 +12,7 @@ from spinsweep.cli.arguments import DeviceOption, SetOption, StudyArgument
 from spinsweep.cli.console import print_result, say
 from spinsweep.cli.progress import ConsoleObserver
 from spinsweep.cli.show import print_results
-from spinsweep.signals import TERMINATING, handled
+from spinsweep.signals import HANGING_UP, TERMINATING, handled
 
 if TYPE_CHECKING:
     from spinsweep.study import Study
@@ -86,13 +86,13 @@ class _Terminated(SystemExit):
 
 @contextmanager
 def _stopping_cleanly() -> Iterator[None]:
-    """Ctrl-C, Ctrl-Break and SIGTERM unwind the run, and end with the shell's code for the signal, 128 + its number."""
+    """Ctrl-C, Ctrl-Break, SIGTERM and SIGHUP unwind the run, and end with the shell's code: 128 + their number."""
 
     def terminate(number: int, _: object) -> NoReturn:
         raise _Terminated(128 + number)
 
     try:
-        with handled(TERMINATING, terminate):
+        with handled(TERMINATING + HANGING_UP, terminate):
             yield
     except (KeyboardInterrupt, _Terminated) as stop:
         say("Interrupted. Repeat the command to resume.")

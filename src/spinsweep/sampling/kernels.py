@@ -23,6 +23,8 @@ from spinsweep.sampling.numerics import RandomStream
 from spinsweep.sampling.reweighed import Reweighed
 from spinsweep.updates import descent, heat_bath, metropolis, overrelaxation
 
+FLOAT32 = 3  # the version of every kernel that rounds
+
 
 @dataclass(frozen=True)
 class Kernel:
@@ -37,28 +39,37 @@ class Kernel:
     version: int = 1  # a kernel that gives a seed other spins takes the next number that no kernel has had
 
 
+def _version(bits: int) -> int:
+    return FLOAT32 if bits == 32 else 1
+
+
+def _is_clock(chains: Chains) -> bool:
+    return chains.model.kind == "clock"
+
+
 def _local(update: str, bits: int, rule: Rule, stream: RandomStream = RandomStream.SWEEP) -> Kernel:
     """A rule for one spin at a time. Its shader is updates/<update>_discrete.wgsl, or _vector."""
     on_device = partial(local.LocalSweeper, rule=f"{update}_{rule.__name__}", stream=stream)
-    return Kernel(update, bits, partial(LocalSweeper, rule=rule, stream=stream), on_device)
-
-
-def _vector(update: str, rule: Rule, stream: RandomStream = RandomStream.SWEEP) -> tuple[Kernel, Kernel]:
-    """On a clean torus four unit vectors share their blocks of random numbers, which version 1 did not."""
-    kernel = _local(update, 32, rule, stream)
-    return replace(kernel, applies=lambda chains: chains.vectors_in_quads, version=3), kernel
+    return Kernel(update, bits, partial(LocalSweeper, rule=rule, stream=stream), on_device, version=_version(bits))
 
 
 def _two_state(update: str, rules: ModuleType) -> tuple[Kernel, Kernel]:
     """`rules` is the update's file, which gives `chance_down` and `two_state`."""
     on_host, on_device = partial(MultiSpinSweeper, rules), partial(two_state.MultiSpinSweeper, rules)
     multi_spin = Kernel(update, 1, on_host, on_device, lambda chains: chains.field_classes, takes_any_term=False)
-    return multi_spin, Kernel(update, 1, partial(Float32Sweeper, rules), two_state.Float32Sweeper, takes_any_term=False)
+    in_float32 = partial(Float32Sweeper, rules), two_state.Float32Sweeper
+    return multi_spin, Kernel(update, 1, *in_float32, takes_any_term=False, version=FLOAT32)
 
 
 def _dense(update: str) -> Kernel:
     """Site by site, for graphs with too many colours."""
     return Kernel(update, 1, DenseSweeper, dense.DenseSweeper, lambda c: c.is_dense, takes_any_term=False, version=2)
+
+
+def _clusters(bits: int) -> Kernel:
+    return Kernel(
+        "swendsen_wang", bits, ClusterSweeper, clusters.ClusterSweeper, takes_any_term=False, version=_version(bits)
+    )
 
 
 _heat_bath = partial(LocalSweeper, rule=heat_bath.discrete)
@@ -69,17 +80,15 @@ KERNELS = (
     *_two_state("metropolis", metropolis),
     Kernel("heat_bath", 8, _heat_bath, few_states.TableSweeper, few_states.applies),
     Kernel("heat_bath", 8, _heat_bath, potts.SortingSweeper, potts.applies),
-    Kernel("heat_bath", 8, _heat_bath, local.clock_heat_bath, lambda chains: chains.model.kind == "clock"),
+    Kernel("heat_bath", 8, _heat_bath, local.clock_heat_bath, _is_clock, version=FLOAT32),
     Kernel("heat_bath", 8, _heat_bath, local.discrete_heat_bath),
+    replace(_local("metropolis", 8, metropolis.discrete), applies=_is_clock, version=FLOAT32),
     _local("metropolis", 8, metropolis.discrete),
-    *_vector("heat_bath", heat_bath.vector),
-    *_vector("metropolis", metropolis.vector),
-    *_vector("overrelaxation", overrelaxation.vector, RandomStream.OVERRELAXATION),
-    *_vector("descent", descent.vector),
-    *(
-        Kernel("swendsen_wang", bits, ClusterSweeper, clusters.ClusterSweeper, takes_any_term=False)
-        for bits in (1, 8, 32)
-    ),
+    _local("heat_bath", 32, heat_bath.vector),
+    _local("metropolis", 32, metropolis.vector),
+    _local("overrelaxation", 32, overrelaxation.vector, RandomStream.OVERRELAXATION),
+    _local("descent", 32, descent.vector),
+    *map(_clusters, (1, 8, 32)),
 )
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from spinsweep.arrays import Array, ceil_div
+from spinsweep.model import Lattice
 from spinsweep.sampling.device.sparse_neighbours import ranks
 from spinsweep.sampling.device.state import DeviceState
 
@@ -18,7 +19,9 @@ class BondRuns:
         near, far = (layout.slot_of_site[end] for end in (geometry.bonds.first, geometry.bonds.second))
         order = np.argsort(near * layout.colours + geometry.colours[geometry.bonds.second], kind="stable")
         near, far, counts = near[order], far[order], np.bincount(near)
-        room = device.context.max_binding_bytes // (4 * max(2, len(device.chains.samples))) - geometry.sites
+        # A table has a row for each sample, or for the helicity one more than there are axes.
+        rows = max(len(device.chains.samples), 1 + (geometry.dimension if isinstance(geometry, Lattice) else 1))
+        room = device.context.max_binding_bytes // (4 * rows) - geometry.sites
         sizes = {length: int(ceil_div(counts, length).sum()) for length in range(1, LONGEST + 1)}
         fitting = [length for length, runs in sizes.items() if length == 1 or length * runs <= room]
         self.length = min(fitting, key=lambda length: sizes[length] * (length + 1))

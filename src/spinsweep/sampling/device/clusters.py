@@ -6,6 +6,7 @@ import numpy as np
 
 from spinsweep.arrays import ceil_div
 from spinsweep.gpu import Bound, Buffer
+from spinsweep.gpu.buffers import round_up
 from spinsweep.sampling.device.boltzmann import DeviceWeights
 from spinsweep.sampling.device.state import GROUP, NONE, DeviceState, groups_for
 from spinsweep.sampling.device.tiles import Tiles
@@ -20,7 +21,7 @@ class ClusterSweeper:
         self.device, self.style, chains = device, style_of(device.kind), device.chains
         self.rates, tiles = DeviceWeights(device), Tiles(device.layout, device.context)
         self.tiles, self.outer_bonds = tiles.count, len(tiles.outer_bonds)
-        fours = ITEMS_AT_ONCE // max(chains.model.sites, self.outer_bonds) // 4
+        fours = ITEMS_AT_ONCE // max(chains.model.sites, round_up(self.outer_bonds, GROUP)) // 4
         self.at_once = min(chains.count, 4 * fours or 1)
         self._joined = 1 + GROUP * min(4, self.at_once)
         sizes = np.abs(chains.sample.couplings)

@@ -3,13 +3,14 @@
 import math
 import time
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from spinsweep.arrays import Array
-from spinsweep.errors import InputError
+from spinsweep.errors import DeviceError, InputError
 from spinsweep.gpu import Buffer, Context
 from spinsweep.gpu.buffers import round_up
 from spinsweep.gpu.philox import round_keys
@@ -69,10 +70,15 @@ class SweepDispatcher:
         self._sharers = self._count_sharers() if device.kind.bits == 32 and not by_quads else 1
         # Unit vectors are resident one chain at a time, so a busy card does better with their bundles.
         may_reside = device.bundle == 1 or self._invocations * min(self._sharers, 4) < BUSY
+        # Where float32 decides on discrete spins, a rival that rounds otherwise would seldom show it.
+        hides_rounding = (
+            not by_quads if device.kind.bits == 1 else device.kind.bits == 8 and not device.kind.has_whole_products
+        )
+        may_reside &= not (hides_rounding and self._invocations > 4 * BUSY)
         self._chosen = self._free = self._choose(self._rule, may_reside)
         self._clamped: Array | None = None
         is_large = RACED_BYTES < device.state_bytes <= JOB_BYTES and device.bundles >= RACED_BUNDLES
-        self._may_race = is_large and self._sharers == 1 and has_idle_units(context)
+        self._may_race = is_large and self._sharers == 1 and not hides_rounding and has_idle_units(context)
         self._began, self._longest = math.inf, 1
 
     def _count_sharers(self) -> int:
@@ -87,11 +93,13 @@ class SweepDispatcher:
         return within or ByColour(rule, self._sharers)
 
     def _rivals(self) -> Iterator[Dispatcher]:
-        if not isinstance(self._free, ByColour):
-            yield ByColour(self._rule)
+        """A driver may refuse a large workgroup, and then any larger one too."""
         rule, most = self._rule, self.device.context.max_workgroup_size
         widths = {round_up(rule.width_within(min(width, most)), 32) for width in RIVAL_WIDTHS}
-        yield from (ByWord(rule, width) for width in sorted(widths) if rule.sweeps_in_a_dispatch(width))
+        with suppress(DeviceError):
+            if not isinstance(self._free, ByColour):
+                yield ByColour(rule)
+            yield from (ByWord(rule, width) for width in sorted(widths) if rule.sweeps_in_a_dispatch(width))
 
     @cached_property
     def _clamps(self) -> Buffer:

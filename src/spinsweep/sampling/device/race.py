@@ -34,8 +34,8 @@ def quickest(device: DeviceState, own: Dispatcher, rivals: Iterable[Dispatcher],
         size = min(COMPARED_BYTES, device.state_bytes)
         return np.array([device.spins.read(np.uint8, size, start) for start in (0, device.state_bytes - size)])
 
+    stream.copy(device.spins, kept)
     try:
-        stream.copy(device.spins, kept)
         sweeps = max(1, min(MOST_LAP_SWEEPS, int(2 * LAP_SECONDS / lap(own, 2))))
         winner, record, expected = own, min(lap(own, sweeps) for _ in range(LAPS)), ends()
         for rival in rivals:
@@ -43,8 +43,8 @@ def quickest(device: DeviceState, own: Dispatcher, rivals: Iterable[Dispatcher],
             if seconds < 1.2 * record and np.array_equal(ends(), expected):
                 seconds = min(seconds, *(lap(rival, sweeps) for _ in range(LAPS - 1)))
                 winner, record = (rival, seconds) if seconds < record else (winner, record)
+    finally:
         stream.copy(kept, device.spins)
         stream.wait()
-    finally:
         kept.free()
     return winner

@@ -83,17 +83,21 @@ def _by_table(spec: MeasurementSpec, waves: list[Wave], passes: dict[int, Array]
     slots = np.flatnonzero(layout.site_of_slot >= 0)
     by_slot = spec.site_weights(waves).astype(np.int32)[:, layout.site_of_slot[slots]]
     weights: list[Array] = []
-    rows, members = [], []
+    rows, entries = [], []
+    segments = 0
     for included in passes.values():
         order = np.lexsort(by_slot[included])
         table = by_slot[:, order] * included[:, None]
         starts = np.flatnonzero(np.concatenate([[True], (table[:, 1:] != table[:, :-1]).any(axis=0)]))
         counts = np.diff(starts, append=len(order))
-        parts = ceil_div(counts, most)
+        # Few sites may share their weights, as in a chain. Long segments for those that do would pad all the others.
+        parts = ceil_div(counts, min(most, round_up(2 * len(order) // len(starts), 4)))
         rows.append(sum(len(table) for table in weights) + np.repeat(np.arange(len(starts)), parts))
         weights.append(table[:, starts].T[:, None, :])
         member, part = np.divmod(np.arange(len(order)) - np.repeat(starts, counts), np.repeat(parts, counts))
-        members.append(np.full((most, parts.sum()), NONE, np.uint32))
-        members[-1][member, np.repeat(np.cumsum(parts) - parts, counts) + part] = slots[order]
-    joined = np.hstack(members)
-    return Segments(np.concatenate(rows), (joined != NONE).sum(axis=0), np.concatenate(weights), members=joined)
+        entries.append((member, segments + np.repeat(np.cumsum(parts) - parts, counts) + part, slots[order]))
+        segments += int(parts.sum())
+    members = np.full((round_up(1 + max(int(member.max()) for member, _, _ in entries), 4), segments), NONE, np.uint32)
+    for member, segment, slot in entries:
+        members[member, segment] = slot
+    return Segments(np.concatenate(rows), (members != NONE).sum(axis=0), np.concatenate(weights), members=members)
