@@ -106,7 +106,8 @@ def test_at_the_baseline_and_with_the_dispatcher_of_cards(context, dispatched, m
     assert_as_alone(records, jobs, context)
 
 
-def test_a_full_batch_of_which_one_job_has_a_kernel_of_its_own(context, dispatched):
+def test_a_full_batch_of_which_one_job_has_a_kernel_of_its_own(context, dispatched, monkeypatch):
+    monkeypatch.setattr("spinsweep.sampling.device.dispatcher.use_shared_memory", lambda context: False)
     jobs = scan("square", 8, scan={"model.field": {"start": 0, "stop": 1, "count": 64}}, warmup=0, sweeps=20)
     records = run_together(jobs, context)
     assert dispatched["sampling/dispatch/by_colour.wgsl, batched"] >= 2 * 20 - batch_kernels.TRIALS
