@@ -1,5 +1,7 @@
 """`lattice.kind: complete` from the study to the report, and old work on dense graphs."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import tiny
@@ -11,7 +13,7 @@ from spinsweep.archive.table import findings, short_table
 from spinsweep.report import html_report
 from spinsweep.running.options import Observer
 from spinsweep.running.reproduce import Outcome, run_again
-from spinsweep.sampling import chains
+from spinsweep.sampling import chains, kernels
 from spinsweep.sampling.numerics.disorder import draw_sample
 
 
@@ -130,6 +132,7 @@ def test_work_of_the_kernel_by_colours_carries_on(tmp_path, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(chains, "is_dense", lambda model, update: False)
+        patch.setattr(kernels, "KERNELS", tuple(replace(kernel, version=1) for kernel in kernels.KERNELS))
         old = tiny.run(study(100), tmp_path / "old.h5")
         with pytest.raises(spinsweep.TimeLimitReached):
             tiny.run(study(100), tmp_path / "stopped.h5", time_limit=1e-9)

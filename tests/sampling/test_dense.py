@@ -58,7 +58,7 @@ def complete(size, disorder=None, field=0.0, **sampling):
 def test_which_graphs_are_dense(model, expected):
     chains = Chains(model(), (1.0,), 1, 0)
     assert chains.is_dense is expected
-    assert (sampler_version(chains) > 1) is expected
+    assert (sampler_version(chains) == 2) is expected
 
 
 def test_the_logarithm_is_good_to_a_few_of_its_last_places():

@@ -23,7 +23,7 @@ from spinsweep.study import Job, Study, make_plan
 
 WINDOWS = 5
 WINDOW_SECONDS = 0.3
-WAKING_SECONDS = 1.0  # a card drops its clock while the host sets a case up
+WAKING_SECONDS = 1.5  # a card drops its clock while the host sets a case up, and dispatchers race after a second
 FEWEST_MEASUREMENTS = 4
 WIDEST_MARGIN = 0.05  # of the energy: a check that is less sharp shows nothing
 MOST_SWEEPS = 1 << 20  # more than any case gets through in its windows

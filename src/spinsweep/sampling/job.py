@@ -143,6 +143,7 @@ def advance_together(
             is_done = any([run.done for run in everyone])  # noqa: C419 (a generator is slower)
         everyone[0].engine.submit()
     for run in everyone:
+        run.recorder.catch_up()
         for action in run.actions if run.done else ():
             action.finish()
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from spinsweep.arrays import Integers, ceil_div
+from spinsweep.arrays import Array, Integers, ceil_div
 from spinsweep.sampling.engine import Measurer
 from spinsweep.sampling.measurement.accumulators import (
     BINS,
@@ -33,6 +33,7 @@ class MeasurementRecorder:
             name: np.array(stored[name]) if name in stored else empty for name, empty in self._empty().items()
         }
         self.trace_times: list[int] = record["trace_times"].tolist()
+        self._taken: tuple[Integers, Array] | None = None
         measurer.write("series", record["series"])
         measurer.write("trace", record["trace"])
         self._reset_counters()
@@ -53,6 +54,7 @@ class MeasurementRecorder:
 
     def aim_at(self, measurements: int, measure_every: int) -> None:
         """Merges bins so that this many measurements fit, and thins the trace to what the host can keep up with."""
+        self.catch_up()
         self.goal, self.trace_slots = measurements, self.accumulators.trace_slots
         self.bin_length = max(int(self.record["bin_length"]), 1 << (max(measurements - 1, 0) // BINS).bit_length())
         merged = np.minimum(np.arange(1, BINS + 1) * (self.bin_length // int(self.record["bin_length"])), BINS) - 1
@@ -64,7 +66,7 @@ class MeasurementRecorder:
         index, slot = self.measured, None
         if (index + 1) % self.trace_every == 0:
             if len(self.trace_times) == self.trace_slots:
-                self.fill_histograms()
+                self._take_trace()
             slot = len(self.trace_times)
             self.trace_times.append(index)
         self.measurer.measure(index, slot)
@@ -73,12 +75,26 @@ class MeasurementRecorder:
             self.measurer.mark(index // self.bin_length)
 
     def fill_histograms(self) -> None:
-        """Empties the trace. Blocks are by replica, and by time too where replicas are few."""
+        """Empties the trace."""
+        self._take_trace()
+        self.catch_up()
+
+    def _take_trace(self) -> None:
+        self.catch_up()
         times, self.trace_times = np.array(self.trace_times, np.int64), []
-        chains, record = self.chains, self.record
-        if not len(times):
+        if len(times):
+            self._taken = times, self.measurer.read("trace")[: len(times)].copy()
+
+    def catch_up(self) -> None:
+        """Bins the trace that was last taken, which is best done while the device has work.
+
+        Blocks are by replica, and by time too where replicas are few.
+        """
+        if self._taken is None:
             return
-        trace = self.measurer.read("trace")[: len(times)].reshape(len(times), chains.ladders, chains.temperatures, 3)
+        (times, trace), self._taken = self._taken, None
+        chains, record = self.chains, self.record
+        trace = trace.reshape(len(times), chains.ladders, chains.temperatures, 3)
         stretches = ceil_div(BLOCKS, chains.ladders)
         stretch = (2 * stretches * times // self.goal % stretches)[:, None]
         blocks = ((np.arange(chains.ladders) * stretches + stretch) % BLOCKS).ravel()
@@ -99,6 +115,7 @@ class MeasurementRecorder:
 
     def collect(self) -> Record:
         measurer, record = self.measurer, self.record
+        self.catch_up()
         self._collect_counters()
         record["trace_times"] = np.array(self.trace_times, np.int64)
         record["trace"] = (
