@@ -6,6 +6,8 @@ from running import assert_same_records, jobs_of, run_job
 
 from spinsweep import IsingModel, Sampler, Study, gpu
 from spinsweep.errors import InputError
+from spinsweep.gpu.kernels import Kernel
+from spinsweep.gpu.templates import render
 from spinsweep.model.hamiltonian import Model
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.device import clusters, tiles
@@ -112,3 +114,20 @@ def test_a_sampler_refuses_too():
         Sampler(Model("potts", graph, q=3), 1.0, device="numpy", update="swendsen_wang")
     with pytest.raises(InputError, match="xy has no heat_bath"):
         Sampler(Model("xy", graph), 1.0, device="numpy")
+
+
+def test_searches_end_on_the_labels_that_a_skipped_dispatch_leaves(context):
+    """A card would hang where llvmpipe only ends the loop, so the steps are counted."""
+    source = render("sampling/updates/swendsen_wang/forest.wgsl", {"forest": "labels"})
+    source = source.replace("node = parent;", "node = parent; steps[0]++; if steps[0] > 99u { break; }")
+    source += """
+        const ROOT = 0x40000000u;
+        const NONE = 0xFFFFFFFFu;
+        var<storage, read_write> labels: array<atomic<u32>>;
+        var<storage, read_write> steps: array<u32>;
+        @compute @workgroup_size(1) fn main() { root_of(0u, 3u); }
+    """
+    steps, stream = context.buffer(4), context.stream()
+    stream.dispatch(Kernel(context, "search", source).bind(labels=context.buffer(16), steps=steps), 1)
+    stream.wait()
+    assert steps.read(np.uint32, 1) == 1

@@ -15,10 +15,12 @@ fn main(invocation: Invocation) {
         if entry == NONE { continue; }
         // Only this invocation writes the entry. It notes each step, which shortens the searches that pass it.
         let base = entry - entry % job.sites;
-        var above = atomicLoad(&labels[base + atomicLoad(&labels[entry])]);
-        while above < ROOT {
+        var parent = atomicLoad(&labels[entry]);
+        var above = atomicLoad(&labels[base + parent]);
+        while above < parent {
             atomicStore(&labels[entry], above);
-            above = atomicLoad(&labels[base + above]);
+            parent = above;
+            above = atomicLoad(&labels[base + parent]);
         }
     }
 }
