@@ -50,6 +50,12 @@ def test_ising_records_are_equal(context, name):
     assert_same_records(*same_spins(context, ISING[name]))
 
 
+@pytest.mark.parametrize("name", ISING)
+def test_the_large_tiles_of_a_card(context, monkeypatch, name):
+    monkeypatch.setattr(tiles, "MOST_ON_A_PROCESSOR", context.max_workgroup_size)
+    same_spins(context, ISING[name])
+
+
 def test_bonds_of_several_strengths(context):
     same_spins(context, study_of({"coupling": [1, -0.3]}, "square", 30, [0.5, 1.2, 4.0]))
 

@@ -34,6 +34,7 @@ def test_the_helicitys_levers(context, monkeypatch):
 
 @pytest.mark.parametrize("items", [1 << 16, 1 << 18])
 def test_the_joins_of_a_few_outer_bonds(context, monkeypatch, items):
+    monkeypatch.setattr(tiles, "MOST_ON_A_PROCESSOR", 256)
     monkeypatch.setattr(tiles, "TILE_SIZES", (32, 256))
     monkeypatch.setattr(clusters, "ITEMS_AT_ONCE", items)
     job = job_of("square", 20, {"coupling": [1, 0.5, 0.2, 0.1, 0.1]}, update="swendsen_wang", replicas=1024)

@@ -66,8 +66,10 @@ fn class_of(word: u32, quad: u32) -> Class {
 #if image is not none
     digits[{{ loop.index0 }}] = choose_bits(mirrored, {{ chosen(image, "inputs", truth) }}, inputs[{{ loop.index0 }}]);
 #endif
+#if on_a_card
     // This multiplies by 1. A compiler that sees how a bit was made works it out again in each of its many uses.
     digits[{{ loop.index0 }}] *= min(job.words, 1u);
+#endif
 #endfor
     return Class(digits, mirrored, {{ chosen(logic.middle, "inputs", truth) }});
 }

@@ -86,6 +86,7 @@ class Rule:
         """An invocation takes `together` words."""
         device = self.device
         shape = {"together": together, "one_sample": device.have_one_sample(together * device.chains.lanes)}
+        shape["on_a_card"] = device.context.is_hardware
         values = {**self.values, "by_quads": self.by_quads, "access": "read_write", "head_steps": 0, **shape, **values}
         return device.bind(f"dispatch/{dispatcher}", values, **self.buffers, **buffers)
 

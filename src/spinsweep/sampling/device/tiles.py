@@ -12,6 +12,7 @@ from spinsweep.sampling.device.state import NONE
 from spinsweep.sampling.numerics import Layout
 
 TILE_SIZES = (32, 512)  # the least and the most
+MOST_ON_A_PROCESSOR = 64  # llvmpipe is 40 times slower with twice as many
 NODE_BYTES, OTHER_BYTES = 32, 128  # of workgroup memory, beside the queue
 QUEUED_FOR_A_NODE = 2
 AT_A_BORDER = 1 << 31
@@ -24,7 +25,8 @@ class Tiles:
     def __init__(self, layout: Layout, context: Context) -> None:
         geometry, bonds = layout.geometry, layout.geometry.bonds
         room = (context.max_workgroup_bytes - OTHER_BYTES) // (NODE_BYTES + 4 * QUEUED_FOR_A_NODE)
-        tile = _tile_of_site(geometry, min(room, context.max_workgroup_size, TILE_SIZES[1]))
+        most = context.max_workgroup_size if context.is_hardware else MOST_ON_A_PROCESSOR
+        tile = _tile_of_site(geometry, min(room, most, TILE_SIZES[1]))
         self.size = max(int(np.bincount(tile).max()), TILE_SIZES[0])
         self.queue = QUEUED_FOR_A_NODE * self.size
         self.count = int(tile.max()) + 1
