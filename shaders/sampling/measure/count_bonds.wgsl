@@ -5,10 +5,7 @@
 
 @compute @workgroup_size(GROUP)
 fn main(invocation: Invocation) {
-    let index = flat_index(invocation);
-    if index >= params.words * params.count { return; }
-    let word = params.first_word + index / params.count;
-    let segment = index % params.count;
+#include "sampling/measure/own_segment.wgsl"
 #for shell in shells
     {
         var sum = LaneCounts();

@@ -9,10 +9,7 @@ var<storage, read> vacant: array<u32>;
 
 @compute @workgroup_size(GROUP)
 fn main(invocation: Invocation) {
-    let index = flat_index(invocation);
-    if index >= params.words * params.count { return; }
-    let word = params.first_word + index / params.count;
-    let segment = index % params.count;
+#include "sampling/measure/own_segment.wgsl"
     var sum = LaneCounts();
     for (var first = 0u; first < params.length; first += 4u) {
         var broken: vec4u;

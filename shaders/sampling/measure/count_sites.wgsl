@@ -40,10 +40,7 @@ fn member(segment: u32, k: u32) -> u32 { return members[k * params.count + segme
 
 @compute @workgroup_size(GROUP)
 fn main(invocation: Invocation) {
-    let index = flat_index(invocation);
-    if index >= params.words * params.count { return; }
-    let word = params.first_word + index / params.count;
-    let segment = index % params.count;
+#include "sampling/measure/own_segment.wgsl"
     var sum = LaneCounts();
     for (var k = 0u; k < params.length; k += 4u) {
         let slots = vec4u(member(segment, k), member(segment, k + 1u), member(segment, k + 2u), member(segment, k + 3u));

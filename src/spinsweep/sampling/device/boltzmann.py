@@ -15,9 +15,8 @@ FIELD = 1 + [term.name for term in TERMS].index("field")
 class DeviceWeights:
     def __init__(self, device: DeviceState) -> None:
         self.device, chains = device, device.chains
-        self.temperature_of = (
-            np.arange(device.bundles * device.bundle * chains.lanes) % chains.temperatures
-        )  # padding lanes too
+        lanes = device.bundles * device.bundle * chains.lanes  # padding lanes too
+        self.temperature_of = np.arange(lanes) % chains.temperatures
         self.buffer = device.buffer(4 * (1 + STRENGTHS + 256) + RATE.itemsize * len(self.temperature_of))
         self.powers = powers().astype(np.uint32)
         self.strengths = np.resize([1.0, *(term.strength for term in all_terms(chains.model))], 1 + STRENGTHS)

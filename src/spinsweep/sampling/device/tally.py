@@ -38,15 +38,19 @@ def packed_readers(device: DeviceState, spec: MeasurementSpec) -> list[Reader]:
     readers: list[Reader] = [] if has_one_field else [energy_reader(device, spec, with_bonds=not counts)]
     waves = spec.waves if has_one_field else spec.waves[1:]
     readers += [Tally(device, spec, waves, bonds, counts, vacant)] if waves or bonds else []
-    counts_links = bool(spec.overlap_waves and spec.model.geometry.bond_count)
-    if counts_links:
-        all_alike = np.zeros(0 if neighbours else spec.model.geometry.bond_count, np.int64)
-        counts = (
-            shell_counts(neighbours, members, False) if neighbours else listed_counts(device, members, all_alike, False)
-        )
+    links = _link_counts(device, members) if spec.overlap_waves else None
     if spec.overlap_waves:
-        readers.append(OverlapTally(device, spec, counts if counts_links else None, vacant))
-    return readers + family_readers(device, spec, leave_out="overlap" if counts_links else "")
+        readers.append(OverlapTally(device, spec, links, vacant))
+    return readers + family_readers(device, spec, leave_out="overlap" if links else "")
+
+
+def _link_counts(device: DeviceState, members: int) -> BondCounts | None:
+    """Of the link overlap, to which all bonds are alike."""
+    if not (bonds := device.layout.geometry.bond_count):
+        return None
+    if neighbours := packed_neighbours(device):
+        return shell_counts(neighbours, members, False)
+    return listed_counts(device, members, np.zeros(bonds, np.int64), False)
 
 
 def _lengths(device: DeviceState) -> tuple[int, int]:

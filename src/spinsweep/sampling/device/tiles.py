@@ -55,9 +55,8 @@ def _tile_of_site(geometry: Geometry, size: int) -> Integers:
     if not isinstance(geometry, Lattice) or geometry.basis_size > size or geometry.sites <= size:
         return np.arange(geometry.sites) // size
     shape, box = geometry.shape, [min(side, size) for side in geometry.shape]
-    while (
-        math.prod(box) * geometry.basis_size > size
-    ):  # the longest side takes the next length that cuts its axis evenly
+    while math.prod(box) * geometry.basis_size > size:
+        # The longest side takes the next length that cuts its axis evenly.
         axis = box.index(max(box))
         box[axis] = ceil_div(shape[axis], ceil_div(shape[axis], box[axis] - 1))
     tiles = np.zeros(1, np.int64)
