@@ -9,6 +9,7 @@ from spinsweep.errors import DeviceError
 from spinsweep.sampling.device import dispatcher, race
 from spinsweep.sampling.device.dispatchers import ByColour, ByWord, Resident
 from spinsweep.sampling.job import JobRun
+from spinsweep.updates import heat_bath
 
 
 def job_of(model, lattice, size, sweeps=6, **rest):
@@ -98,6 +99,13 @@ def test_the_quickest_wins_unless_its_spins_differ(context, racing, monkeypatch)
         np.testing.assert_array_equal(run.engine.get_state(), before)
 
 
+def with_field_heights(job, monkeypatch):
+    """NumPy's record, and for each chain the least |z| that the direction of a local field has had."""
+    heights, around = [], heat_bath.around
+    monkeypatch.setattr(heat_bath, "around", lambda axes, *rest: heights.append(axes[..., 2]) or around(axes, *rest))
+    return run_job(job, None), np.abs(np.concatenate(heights)).min(axis=0)
+
+
 MANY = {"kind": "heisenberg", "coupling": [1, 0.5, -0.3, 0.2, 0.1], "field": 0.3}
 
 
@@ -110,7 +118,11 @@ def test_invocations_that_share_a_slots_links(context, monkeypatch, resides, mod
     with JobRun(job, context) as run:
         assert run.sweeper.dispatcher._sharers == 8
         assert isinstance(run.sweeper.dispatcher._free, Resident if resides else ByColour)
-    np.testing.assert_allclose(run_job(job, context)["state"], run_job(job, None)["state"], atol=2e-3)
+    device, (host, heights) = run_job(job, context), with_field_heights(job, monkeypatch)
+    # The heat bath's frame jumps where a local field's z changes sign, so there rounding chooses the new spin.
+    compared = heights > 1e-5
+    assert compared.sum() >= len(compared) - 2
+    np.testing.assert_allclose(device["state"][compared], host["state"][compared], atol=2e-3)
 
 
 def test_clamped_spins_stay_in_every_chain_of_a_bundle(context):

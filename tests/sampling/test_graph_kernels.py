@@ -63,7 +63,8 @@ def test_a_lattice_with_more_neighbours_than_multi_spin_coding_takes(context):
     lattice, model = {"kind": "cubic", "sizes": [6]}, {"coupling": [1, 0.5, -0.25, 1, 0.5]}
     (job,) = jobs_of(model=model, lattice=lattice, temperatures=[5.0, 20.0, 60.0], sampling=sampling)
     with JobRun(job, context) as run:
-        assert run.sweeper.neighbours.values == {"sizes": 3, "in_columns": True, "signed": False, "has_hubs": False}
+        expected = {"sizes": 3, "in_columns": True, "signed": False, "has_hubs": False, "shares": 0}
+        assert run.sweeper.neighbours.values.items() >= expected.items()
     assert_as_numpy(job, context)
 
 

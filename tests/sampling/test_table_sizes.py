@@ -41,5 +41,5 @@ def test_the_joins_of_a_few_outer_bonds(context, monkeypatch, items):
     with JobRun(job, context) as run:
         sweeper = run.sweeper
         assert sweeper.outer_bonds % 128
-        joined = sweeper.join_tiles[1].views[sweeper.join_tiles[1].kernel.names.index("joined")]
+        joined = sweeper.flatten.views[sweeper.flatten.kernel.names.index("joined")]
         assert joined.nbytes <= 4 * items * 513 / 512

@@ -67,6 +67,10 @@ fn main(invocation: Invocation) {
                 workgroupBarrier();
             }
 #else
+#if helped is defined
+            help(word, colour, invocation.local % WIDTH);
+            workgroupBarrier();
+#endif
             for (var unit = first + invocation.local % WIDTH; unit < end && word < job.words; unit += WIDTH) {
                 update(word, unit, params.step + sweep, params.key);
             }

@@ -2,15 +2,15 @@
 #if "exchange" in table_starts
 #include "sampling/terms/tensor_exchange.wgsl"
 
-// With tensors, the scaled field that a link's far end makes. Its second word is a row of their table,
-// or with disorder twice the bond, plus 1 if it is walked backwards.
+// With tensors, the field that a link's far end makes, not yet scaled.
+// Its second word is a row of their table, or with disorder twice the bond, plus 1 if it is walked backwards.
 fn link_field(k: u32, chain: u32, other: Spin) -> Spin {
     let link = links[k].y;
 #if disordered
     let strength = couplings[sample_of(chain) * job.bonds + link / 2u];
-    return boltzmann.scale * strength * tensor_times(tensor_row(link / 2u) + link % 2u, other);
+    return strength * tensor_times(tensor_row(link / 2u) + link % 2u, other);
 #else
-    return boltzmann.scale * tensor_norm(link) * tensor_times(link, other);
+    return tensor_norm(link) * tensor_times(link, other);
 #endif
 }
 #elif by_formula

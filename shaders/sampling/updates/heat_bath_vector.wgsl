@@ -17,7 +17,8 @@ fn renewed(old: Spin, own_field: Spin, chain: u32, random: vec4u) -> Spin {
     let x = boltzmann.chains[chain].beta * (square * inverse) + 1e-15;
     let drawn = unit(around(field * inverse, draw_drop(x, random.x), random.y));
 #if on_site
-    if !accepts(on_site_change(old, drawn), chain, random.z) { return old; }
-#endif
+    return select(old, drawn, accepts(on_site_change(old, drawn), chain, random.z));
+#else
     return drawn;
+#endif
 }

@@ -1,7 +1,8 @@
 // What the rules for unit vectors share. Each gives renewed(spin, local field, chain, random).
 // A word is one chain, with a plane for each component. A clean torus is updated by quads, and all else by slots.
 #include "sampling/boltzmann.wgsl"
-#include "sampling/slot_random.wgsl"
+#include "gpu/philox.wgsl"
+#include "sampling/state/job.wgsl"
 #include "sampling/spins/" ~ kind ~ ".wgsl"
 #include "sampling/terms/on_site.wgsl"
 
@@ -49,6 +50,7 @@ fn update(chain: u32, quad: u32, step: u32, key: vec2u) {
 #include "sampling/neighbours/slots.wgsl"
 
 // An invocation updates one slot of `together` chains, from `first` on: one chain, or a bundle.
+// Their fields are summed as the tables have them, and scaled once.
 alias Spins = array<Spin, {{ together }}>;
 
 fn load_spins(first: u32, slot: u32) -> Spins {
@@ -70,7 +72,7 @@ fn add_link(before: Spins, first: u32, slot: u32, j: u32) -> Spins {
 #if "exchange" in table_starts
         before[{{ c }}] + link_field(k, first + {{ c }}u, others[{{ c }}]),
 #else
-        before[{{ c }}] + link_coupling(k, first + {{ c }}u) * others[{{ c }}],
+        before[{{ c }}] + coupling_of(links[k], sample_of(first + {{ c }}u)) * others[{{ c }}],
 #endif
 #endfor
     );
@@ -83,12 +85,17 @@ fn applied_fields(first: u32, slot: u32) -> Spins {
     var axis = Spin();
     axis[FIELD_AXIS] = 1.0;
 #endif
-    return Spins({% for c in range(together) %}site_field(slot, first + {{ c }}u) * axis, {% endfor %});
+    return Spins({% for c in range(together) %}field_at(slot, sample_of(first + {{ c }}u)) * axis, {% endfor %});
 }
 
 // Adds the fields from every `sharers`-th link. Several links are taken at once, so that their loads overlap.
 fn with_links(before: Spins, first: u32, slot: u32, first_link: u32) -> Spins {
     var fields = before;
+#if degree and sharers == 1 and degree <= most_unrolled
+#for j in range(degree)
+    fields = add_link(fields, first, slot, {{ j }}u);
+#endfor
+#else
     let degree = degree_of(slot);
     var j = first_link;
     for (; j + {{ (links_at_once - 1) * sharers }}u < degree; j += {{ links_at_once * sharers }}u) {
@@ -96,8 +103,20 @@ fn with_links(before: Spins, first: u32, slot: u32, first_link: u32) -> Spins {
         fields = add_link(fields, first, slot, j + {{ k * sharers }}u);
 #endfor
     }
+#if not degree or degree % (links_at_once * sharers)
     for (; j < degree; j += {{ sharers }}u) { fields = add_link(fields, first, slot, j); }
+#endif
+#endif
     return fields;
+}
+
+// Two chains share a block for their first two numbers, and four chains one for their third.
+fn numbers_of(first: u32, c: u32, slot: u32, step: u32, key: vec2u) -> vec4u {
+    let member = {{ "c" if together == 4 else "first % 4u" }};
+    let pair = philox(vec4u(step, (first / 4u * 2u + member / 2u) * job.slots + slot, 0u, 0u), key);
+    let four = philox(vec4u(step, first / 4u * job.slots + slot, 0u, 1u), key);
+    let thirds = select(four.xz, four.yw, member % 2u == 1u);
+    return vec4u(select(pair.xy, pair.zw, member % 2u == 1u), select(thirds.x, thirds.y, member >= 2u), 0u);
 }
 
 fn renew(first: u32, slot: u32, old: Spins, fields: Spins, step: u32, key: vec2u) {
@@ -105,7 +124,7 @@ fn renew(first: u32, slot: u32, old: Spins, fields: Spins, step: u32, key: vec2u
     visit(slot);
 #endif
 #for c in range(together)
-    let spin{{ c }} = renewed(old[{{ c }}], fields[{{ c }}], first + {{ c }}u, slot_random(first + {{ c }}u, slot, step, key));
+    let spin{{ c }} = renewed(old[{{ c }}], boltzmann.scale * fields[{{ c }}], first + {{ c }}u, numbers_of(first, {{ c }}u, slot, step, key));
 #endfor
 #for plane in range(planes)
     store_slot(first / {{ together }}u * PLANES + {{ plane }}u, slot, Unit({% for c in range(together) %}bitcast<u32>(spin{{ c }}[{{ plane }}]), {% endfor %}));

@@ -1,5 +1,5 @@
 // What the passes of Swendsen-Wang share. Each works on `count` chains from `first` on, four at a time, since one
-// block of random numbers serves four. The kind's style gives Mirror, mirror_of(chain), projection(value, mirror),
+// block of random numbers serves four. The kind's style gives Mirror, mirror_of(chain, step), projection(value, mirror),
 // bond_gap(a, b) and field_gap(projection, mirror) for a strength of 1, choice_of(random), which has at most 16 bits,
 // and renewed(value, mirror, choice, pinned).
 #include "gpu/philox.wgsl"
@@ -7,11 +7,12 @@
 #include "sampling/boltzmann.wgsl"
 #include "sampling/updates/swendsen_wang/" ~ style ~ ".wgsl"
 
-struct Params { key: vec2u, step: u32, first: u32, count: u32, fours: u32, items: u32 }
+struct Params { key: vec2u, step: u32, first: u32, count: u32, fours: u32, items: u32, parts: u32 }
 var<uniform> params: Params;
-var<storage, {{ "read_write" if renews else "read" }}> spins: array<u32>;
+var<storage, {{ "read_write" if writes_spins else "read" }}> spins: array<u32>;
 // [chain - first][site]: a smaller site of its cluster; or for the smallest, ROOT and the cluster's choice.
-#if renews
+// Only the roots of tiles are ever relabelled. In the end each has the label of its cluster's root.
+#if not writes_labels
 var<storage, read> labels: array<u32>;
 #else
 var<storage, read_write> labels: array<atomic<u32>>;
@@ -29,11 +30,11 @@ const MIRRORS = 3u;
 struct Chain { mirror: Mirror, usual_weight: u32 }  // that of the first bond's gap, which most bonds have
 
 fn usual_gap() -> i32 { return i32(abs(boltzmann.exchange) * bond_gap(1.0, 1.0)); }
-fn prepare(chain: u32) -> Chain { return Chain(mirror_of(chain), weight(usual_gap(), chain)); }
+fn prepare(chain: u32) -> Chain { return Chain(mirror_of(chain, params.step), weight(usual_gap(), chain)); }
 #else
 struct Chain { mirror: Mirror, rate: f32 }  // β/ln 2
 
-fn prepare(chain: u32) -> Chain { return Chain(mirror_of(chain), 1.442695041 * boltzmann.scale * boltzmann.chains[chain].beta); }
+fn prepare(chain: u32) -> Chain { return Chain(mirror_of(chain, params.step), 1.442695041 * boltzmann.scale * boltzmann.chains[chain].beta); }
 #endif
 
 // Four chains, from 4 × `index` on. Those that are not `inside` this pass repeat one that is.
@@ -59,6 +60,16 @@ fn values_at(four: Four, slot: u32) -> Values {
     let word = spins[four.index / (LANES / 4u) * job.slots + slot] >> (4u * four.index % LANES * BITS);
     return Values({% for k in range(4) %}(word >> ({{ k }}u * BITS)) & {{ 2 ** spin_bits - 1 }}u, {% endfor %});
 #endif
+}
+
+fn labels_at(entries: vec4u) -> vec4u {
+    return vec4u({% for k in range(4) %}{{ ("atomicLoad(&labels[entries[%d]])" if writes_labels else "labels[entries[%d]]") % k }}, {% endfor %});
+}
+
+// After the last pass over the labels.
+fn root_labels(four: Four, site: u32) -> vec4u {
+    let bases = (four.chains - params.first) * job.sites;
+    return labels_at(bases + min(vec4u(site), labels_at(bases + site)));
 }
 
 fn projections_of(values: Values, chains: array<Chain, 4>) -> vec4f {

@@ -1,5 +1,5 @@
-// After the borders: every tile's root that was joined to another points straight to its cluster's root.
-// No site is then more than two steps from that.
+// The last pass over the labels: every tile's root that was joined to another takes the label of its cluster's root.
+// A search that meets it may then stop there.
 #include "sampling/updates/swendsen_wang/later.wgsl"
 
 var<storage, read> joined: array<u32>;
@@ -22,5 +22,6 @@ fn main(invocation: Invocation) {
             parent = above;
             above = atomicLoad(&labels[base + parent]);
         }
+        atomicStore(&labels[entry], above);
     }
 }

@@ -19,7 +19,7 @@ fn main(invocation: Invocation) {
     let gaps = vec4f({% for k in range(4) %}field_gap(here[{{ k }}], chains[{{ k }}].mirror), {% endfor %});
     for (var held = holding(four, chains, strengths, gaps, random_for(site, four, FIELDS)); held != 0u; held &= held - 1u) {
         let base = (4u * four.index + firstTrailingBit(held) - params.first) * job.sites;
-        let root = base + root_of(base, site);
+        let root = base + root_of(base, min(site, atomicLoad(&labels[base + site])));
         if atomicLoad(&labels[root]) < PINNED { atomicOr(&labels[root], PINNED); }
     }
 }

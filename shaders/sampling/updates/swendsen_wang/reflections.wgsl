@@ -3,7 +3,7 @@
 
 alias Mirror = Spin;  // its normal
 
-fn mirror_of(chain: u32) -> Mirror { return random_spin(philox(vec4u(0u, chain, params.step, MIRRORS), params.key).xy); }
+fn mirror_of(chain: u32, step: u32) -> Mirror { return random_spin(philox(vec4u(0u, chain, step, MIRRORS), params.key).xy); }
 fn projection(spin: Spin, mirror: Mirror) -> f32 { return dot(spin, mirror); }
 fn bond_gap(a: f32, b: f32) -> f32 { return 2.0 * a * b; }
 fn field_gap(spin: f32, mirror: Mirror) -> f32 { return 2.0 * spin * along(mirror); }

@@ -1,7 +1,7 @@
 // Clusters of equal Potts spins: each draws a state. A pinned one stays in state 0, or stays out of it.
 alias Mirror = u32;
 
-fn mirror_of(chain: u32) -> Mirror { return 0u; }
+fn mirror_of(chain: u32, step: u32) -> Mirror { return 0u; }
 fn projection(value: u32, mirror: Mirror) -> f32 { return f32(value); }
 fn bond_gap(a: f32, b: f32) -> f32 { return f32(a == b); }
 fn field_gap(spin: f32, mirror: Mirror) -> f32 { return select(-1.0, 1.0, spin == 0.0); }

@@ -1,4 +1,6 @@
 // The first pass: a workgroup labels the clusters within one tile of four chains, in its own memory.
+// Unit vectors are first reflected as the sweep before has chosen, which saves a pass over them. Its `parts` say
+// which of the two it does. One kernel makes every reflection, so the rounding is the same wherever a batch ends.
 #include "sampling/updates/swendsen_wang/common.wgsl"
 #include "sampling/updates/swendsen_wang/bonds.wgsl"
 #set forest = "parents"
@@ -13,6 +15,9 @@ var<storage, read> inner_bonds: array<vec2u>;
 var<storage, read_write> prepared: array<Chain>;
 #if spin_bits == 32
 var<storage, read_write> projected: array<vec4f>;  // [four][site], for the borders
+const REFLECTING = 1u;
+const LABELLING = 2u;
+var<workgroup> last_mirrors: array<Mirror, 4>;
 #endif
 var<workgroup> own_chains: array<Chain, 4>;
 var<workgroup> parents: array<atomic<u32>, 4u * TILE>;  // [chain][node]
@@ -32,7 +37,13 @@ fn main(invocation: Invocation) {
     let node = invocation.local;
     let site = members[tile * TILE + node].x;
     let slot = members[tile * TILE + node].y % AT_A_BORDER;
-    let values = values_at(four, select(slot, 0u, site == NONE));
+    var values = values_at(four, select(slot, 0u, site == NONE));
+#if spin_bits == 32
+    let reflects = (params.parts & REFLECTING) != 0u && site != NONE;
+    var last = vec4u(0u);
+    if reflects { last = root_labels(four, site); }  // of this tile alone, which has used them before it writes any
+    if node >= TILE - 4u { last_mirrors[TILE - 1u - node] = mirror_of(four.chains[TILE - 1u - node], params.step - 1u); }
+#endif
     let first = inner_bonds[tile].x + node;
     let end = inner_bonds[tile].y;
     var next = inner_bonds[first];
@@ -48,6 +59,15 @@ fn main(invocation: Invocation) {
 #endfor
 #if spin_bits == 32
     workgroupBarrier();
+#for c in range(4)
+    if reflects && four.inside[{{ c }}] {
+        values[{{ c }}] = renewed(values[{{ c }}], last_mirrors[{{ c }}], last[{{ c }}] & 0xFFFFu, last[{{ c }}] >= PINNED);
+#for plane in range(planes)
+        spins[spin_index(4u * four.index + {{ c }}u, {{ plane }}u, slot)] = bitcast<u32>(values[{{ c }}][{{ plane }}]);
+#endfor
+    }
+#endfor
+    if (params.parts & LABELLING) == 0u { return; }
     projections[node] = projections_of(values, own_chains);
     if site != NONE && members[tile * TILE + node].y >= AT_A_BORDER { projected[index / params.items * job.sites + site] = projections[node]; }
 #else

@@ -14,6 +14,7 @@ from spinsweep.sampling.numerics import Conditions, RandomStream
 from spinsweep.updates.swendsen_wang import style_of
 
 ITEMS_AT_ONCE = 30 << 20  # sites or outer bonds, over the chains that are labelled together
+REFLECTING, LABELLING = 1, 2  # as in tiles.wgsl
 
 
 class ClusterSweeper:
@@ -37,12 +38,13 @@ class ClusterSweeper:
             inner_bonds=device.upload(tiles.inner_bonds),
             couplings=couplings,
         )
-        self.join_tiles = []
+        self.borders: Bound | None = None
+        self.flatten: Bound | None = None
         if self.outer_bonds:
             joined = device.buffer(4 * self._joined * ceil_div(self.at_once, 4) * groups_for(self.outer_bonds))
             tables = {"outer_bonds": device.upload(tiles.outer_bonds), "couplings": couplings, "joined": joined}
-            self.join_tiles = [self._bind(name, {}, **tables) for name in ("borders", "flatten")]
-        self.renew = self._bind("renew", {})
+            self.borders, self.flatten = (self._bind(name, {}, **tables) for name in ("borders", "flatten"))
+        self.renew = None if device.kind.bits == 32 else self._bind("renew", {})
         self.field: float | None = None
 
     def _bind(self, name: str, values: dict[str, int], **buffers: Buffer) -> Bound:
@@ -54,7 +56,8 @@ class ClusterSweeper:
         }
         common = {
             "style": self.style.shader,
-            "renews": name == "renew",
+            "writes_spins": name == ("tiles" if self.device.kind.bits == 32 else "renew"),
+            "writes_labels": name != "renew",
             "joined": self._joined,
             "one_sample": self.device.have_one_sample(4),
             "alike": self._alike,
@@ -80,14 +83,23 @@ class ClusterSweeper:
     def sweep(self, first: int, count: int) -> None:
         chains, dispatch = self.device.chains, self.device.stream.dispatch
         key, sites = chains.key(RandomStream.CLUSTER, first), chains.model.sites
-        for step in range(first, first + count):
-            for start in range(0, chains.count, self.at_once):
-                held = min(self.at_once, chains.count - start)
-                fours, words = (ceil_div(start + held, size) - start // size for size in (4, max(4, chains.lanes)))
+        for start in range(0, chains.count, self.at_once):
+            held = min(self.at_once, chains.count - start)
+            fours, words = (ceil_div(start + held, size) - start // size for size in (4, chains.lanes))
+            outer_groups, reflecting = fours * groups_for(self.outer_bonds), 0
+            for step in range(first, first + count):
                 params = (*key, step & NONE, start, held, fours)
-                dispatch(self.label_tiles, fours * self.tiles, (*params, self.tiles))
-                for kernel in self.join_tiles:
-                    dispatch(kernel, fours * groups_for(self.outer_bonds), (*params, self.outer_bonds))
+                dispatch(self.label_tiles, fours * self.tiles, (*params, self.tiles, reflecting | LABELLING))
+                if self.borders:
+                    dispatch(self.borders, outer_groups, (*params, self.outer_bonds))
                 if self.pins:
                     dispatch(self._pin, groups_for(fours * sites), params)
-                dispatch(self.renew, groups_for(words * sites), (*params, words))
+                if self.flatten:
+                    dispatch(self.flatten, outer_groups, (*params, self.outer_bonds))
+                if self.renew:
+                    dispatch(self.renew, groups_for(words * sites), (*params, words))
+                else:
+                    reflecting = REFLECTING
+            if reflecting:
+                params = (*key, (first + count) & NONE, start, held, fours)
+                dispatch(self.label_tiles, fours * self.tiles, (*params, self.tiles, REFLECTING))

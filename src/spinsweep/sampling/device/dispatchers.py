@@ -19,6 +19,7 @@ MOST_SWEEPS = 256  # in one dispatch
 PROCESSOR_LANES = 16
 MANY_WORDS = 256  # from here a card has a resident workgroup for each of its units, and smaller ones do better
 SHARING_GROUP = 256
+WIDE, PACK = 256, 0
 HEAD_STEPS = 128  # in the table of blocks.wgsl: the 16 KiB that every adapter binds as a uniform buffer
 
 
@@ -73,6 +74,13 @@ class Rule:
     @cached_property
     def units(self) -> list[int]:
         return [end - first for first, end in pairwise(self.starts)]
+
+    @property
+    def shares(self) -> int:
+        """Of links, which a resident workgroup may count before each colour: see counted.wgsl."""
+        shares = self.values.get("shares", 0)
+        assert isinstance(shares, int)
+        return shares
 
     def width_within(self, most: int) -> int:
         """Invocations that go over the largest colour in equal passes."""
@@ -144,9 +152,10 @@ class ByWord:
 class Resident:
     """A workgroup holds `pack` words' spins in its own memory for many sweeps."""
 
-    def __init__(self, rule: Rule, width: int, pack: int, sharers: int) -> None:
+    def __init__(self, rule: Rule, width: int, pack: int, sharers: int, is_helped: bool) -> None:
         device, held = rule.device, pack * rule.starts[-1] * rule.device.kind.planes
         values = {"width": width, "pack": pack, "held": held, "sharers": sharers, "one_key": True}
+        values |= {"helped": True} if is_helped else {}
         self._kernel = rule.bind("resident", values, 1, colour_starts=device.upload(np.array(rule.starts, np.uint32)))
         self._dispatch, self._groups = device.stream.dispatch, ceil_div(device.chains.words, pack)
         self._most = rule.sweeps_in_a_dispatch(width)
@@ -159,9 +168,10 @@ class Resident:
 def resident(rule: Rule, sharers: int) -> Resident | None:
     """If the spins fit workgroup memory. It takes fewer `sharers` where a workgroup has no room for all."""
     device, context, words = rule.device, rule.device.context, rule.device.chains.words
-    width = rule.width_within(min(256 if words >= MANY_WORDS else 512, context.max_workgroup_size))
+    width = rule.width_within(min(WIDE if words >= MANY_WORDS else 512, context.max_workgroup_size))
     sharers = min(sharers, context.max_workgroup_size // width)
-    pack = max(1, min(GROUP // (width * sharers), words // MANY_WORDS))
+    pack = PACK or max(1, min(GROUP // (width * sharers), words // MANY_WORDS))
     entries = rule.starts[-1] * (4 if rule.by_quads else 1) + (width * sharers if sharers > 1 else 0)
-    fits = 4 * pack * device.kind.planes * entries <= context.max_workgroup_bytes
-    return Resident(rule, width, pack, sharers) if fits and rule.sweeps_in_a_dispatch(width) else None
+    spare = context.max_workgroup_bytes - 4 * pack * device.kind.planes * entries
+    is_helped = 0 < 32 * pack * rule.shares <= spare
+    return Resident(rule, width, pack, sharers, is_helped) if spare >= 0 and rule.sweeps_in_a_dispatch(width) else None

@@ -12,7 +12,7 @@ from spinsweep.sampling.device.sparse_neighbours import SparseNeighbours
 from spinsweep.sampling.device.state import DeviceState
 from spinsweep.sampling.numerics import Conditions, RandomStream
 
-LINKS_AT_ONCE = 3  # of unit vectors
+LINKS_AT_ONCE, MOST_UNROLLED_LINKS = 3, 12  # of unit vectors
 MOST_UNROLLED_DIRECTIONS = 16
 MOST_UNROLLED_STEPS = 8  # of the heat bath's walk over the values
 
@@ -33,7 +33,7 @@ class LocalSweeper:
         by_formula = chains.by_formula
         self.neighbours = None if by_formula else SparseNeighbours(device)
         self.rates = DeviceWeights(device)
-        values |= {"by_formula": by_formula, "links_at_once": LINKS_AT_ONCE}
+        values |= {"by_formula": by_formula, "links_at_once": LINKS_AT_ONCE, "most_unrolled": MOST_UNROLLED_LINKS}
         values |= self.neighbours.values if self.neighbours else {}
         self.dispatcher = SweepDispatcher(
             device,

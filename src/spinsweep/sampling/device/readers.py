@@ -18,8 +18,10 @@ from spinsweep.sampling.measurement.spec import MeasurementSpec
 
 MOST_ITEMS = 1 << (30 - WEIGHT_BITS)  # so that a partial sum fits 32 bits
 FEWEST_ITEMS = 8
+TORUS = True
 ENOUGH_INVOCATIONS = 1 << 19
 MANY_SUMS = 1 << 13  # over all chains
+SITES_IN_AN_ITEM = {"quads": 4, "facing quads": 8}
 MOST_TOGETHER = {1: 8, 8: 4, 32: 4}  # chains for an invocation, by the bits of a spin
 
 
@@ -55,7 +57,7 @@ def _count_chunks(device: DeviceState, terms: int, invocations: int, abreast: in
 class SumReader:
     """Sums a file of shaders/sampling/observables over any `runs` and `items`, once for each variant.
 
-    `rows` are [sum][variant]. Items are `sites`, `quads` or of the family's own kind.
+    `rows` are [sum][variant]. Items are `sites`, `quads`, `facing quads` or of the family's own kind.
     """
 
     def __init__(
@@ -74,8 +76,8 @@ class SumReader:
     ) -> None:
         chains, self.device, self.rows, self.buffers = device.chains, device, rows, buffers
         length, count = (runs.length, runs.count) if runs else (0, 0)
-        self.bond_columns = length * count
-        terms = self.bond_columns + items * (4 if items_are == "quads" else 1)
+        self.bond_columns = 1 if items_are == "facing quads" else length * count  # in a table of strengths
+        terms = length * count + items * SITES_IN_AN_ITEM.get(items_are, 1)
         # Chains share the loads of tables: within an invocation where sums are few, and else between invocations.
         together = MOST_TOGETHER[device.kind.bits] if runs or items_are == "sites" else 1
         together = 1 if chains.folded or chains.count < together else together
@@ -93,7 +95,7 @@ class SumReader:
             "together": together,
             "one_sample": device.have_one_sample(together),
             "abreast": abreast,
-            "wide_loads": device.bundle == 1 if items_are == "quads" else device.bundle == together > 1,
+            "wide_loads": device.bundle == 1 if items_are in SITES_IN_AN_ITEM else device.bundle == together > 1,
         }
         ends = runs.ends if runs else None
         self.kernel = device.bind(
@@ -108,15 +110,20 @@ class SumReader:
 
 def energy_reader(device: DeviceState, spec: MeasurementSpec, with_bonds: bool = True) -> SumReader:
     """Reads the magnetization too."""
-    runs = bond_runs(device) if with_bonds else None
     on_bonds, on_sites = (quanta.astype(np.float32) for term, quanta in spec.terms() if term.is_linear)
+    rows = [Row(None, 0, -2 << 12), Row(None, 0, -2), Row("magnetization")]
+    on_site = [int(spec.quantised(term.strength)) for term in all_terms(spec.model) if not term.is_linear]
+    if device.chains.vectors_in_quads and TORUS:
+        strengths, items = device.upload(np.hstack([on_bonds[:, :1], on_sites])), device.layout.quads // 2
+        return SumReader(
+            device, "thermal_torus", rows, items, items_are="facing quads", on_site=on_site, strengths=strengths
+        )
+    runs = bond_runs(device) if with_bonds else None
     buffers: dict[str, Any] = {
         "strengths": device.upload(np.hstack([runs.arranged(on_bonds), on_sites]) if runs else on_sites)
     }
     if runs and device.exchange.rows is not None:
         buffers["tensor_rows"] = device.upload(runs.arranged(device.exchange.rows.astype(np.uint32)))
-    rows = [Row(None, 0, -2 << 12), Row(None, 0, -2), Row("magnetization")]
-    on_site = [int(spec.quantised(term.strength)) for term in all_terms(spec.model) if not term.is_linear]
     return SumReader(
         device, "thermal", rows, spec.model.sites, items_are="sites", runs=runs, on_site=on_site, **buffers
     )

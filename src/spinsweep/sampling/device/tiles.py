@@ -13,7 +13,7 @@ from spinsweep.sampling.numerics import Layout
 
 TILE_SIZES = (32, 512)  # the least and the most
 MOST_ON_A_PROCESSOR = 64  # llvmpipe is 40 times slower with twice as many
-NODE_BYTES, OTHER_BYTES = 32, 128  # of workgroup memory, beside the queue
+NODE_BYTES, OTHER_BYTES = 32, 192  # of workgroup memory, beside the queue
 QUEUED_FOR_A_NODE = 2
 AT_A_BORDER = 1 << 31
 BONDS_FOR_A_NODE = 16  # in a tile; any more go with the outer bonds, which keeps a workgroup's loops short

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from spinsweep.arrays import Array
+from spinsweep.arrays import Array, ceil_div
 from spinsweep.gpu.philox import philox
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.host.colours import colours_of
@@ -22,6 +22,14 @@ def draw(chains: Chains, slots: Array, step: int, key: Key) -> Array:
     return random if chains.lanes == 1 else random.reshape(len(slots), -1)[:, : chains.count]
 
 
+def draw_by_slots(chains: Chains, slots: Array, step: int, key: Key) -> Array:
+    """(slot, chain, number). Two chains share a block for their first two numbers, and four one for their third."""
+    pairs, fours = (np.arange(ceil_div(chains.count, size)) * chains.layout.slots + slots[:, None] for size in (2, 4))
+    first_two = philox(step, pairs, 0, 0, key).reshape(len(slots), -1, 2)
+    third = philox(step, fours, 0, 1, key).reshape(len(slots), -1, 1)
+    return np.concatenate([first_two[:, : chains.count], third[:, : chains.count]], axis=-1)
+
+
 def draw_by_quads(chains: Chains, slots: Array, step: int, key: Key) -> Array:
     """(slot, chain, number). Block j of a chain and quad has the j-th number of each of its four unit vectors."""
     quads, own = np.unique(slots // 4, return_inverse=True)
@@ -33,7 +41,7 @@ class LocalSweeper:
     def __init__(self, chains: Chains, spins: Array, rule: Rule, stream: RandomStream = RandomStream.SWEEP) -> None:
         self.chains, self.spins, self.rule, self.stream = chains, spins, rule, stream
         self.colours = colours_of(chains)
-        self.draw = draw_by_quads if chains.vectors_in_quads else draw
+        self.draw = draw_by_quads if chains.vectors_in_quads else draw_by_slots if chains.kind.bits == 32 else draw
 
     def configure(self, conditions: Conditions) -> None:
         self.clamped = conditions.clamped
