@@ -7,7 +7,7 @@ from drivers import python_with
 from running import jobs_of
 
 from spinsweep import DeviceError, IsingModel, Sampler, gpu
-from spinsweep.sampling import verification
+from spinsweep.gpu import passed
 from spinsweep.sampling.job import JobRun
 from spinsweep.sampling.verification.trial import Trial
 from spinsweep.study import cutting
@@ -92,7 +92,7 @@ def test_what_has_passed_is_remembered_for_each_driver_and_shader(context, monke
     monkeypatch.setattr(Trial, "run", lambda trial: trials.append(trial) or real(trial))
 
     def count(model=RING, **arguments):
-        verification._passed.clear()  # as in a new process
+        passed._passed.clear()  # as in a new process
         Sampler(model, **{"betas": 0.3} | arguments, device=context.adapter.index)
         return len(trials)
 

@@ -20,6 +20,7 @@ THREADED_BYTES = 1 << 13  # a smaller array is deflated before a thread would ha
 MOST_WAITING_BYTES = 1 << 23  # of the arrays that the threads have in hand
 SPARSE = 0.1  # of its size, when deflated
 SAMPLES, FEWEST_SAMPLES, SAMPLE_BYTES = 64, 4, 1 << 11
+DECIDED_FOR = 8  # small arrays of one name and shape, as a scan's points have them
 SAMPLED_SHARE = 1 / 32  # of a small array, so that deciding takes less time than deflating
 
 
@@ -58,6 +59,14 @@ class Deflater:
         self._threads = threads
         self._waiting: deque[tuple[Any, int, Iterator[tuple[tuple[int, ...], bytes]]]] = deque()
         self._waiting_bytes = 0
+        self._decided: dict[tuple[object, ...], list[Storage | None]] = {}
+
+    def storage(self, name: str, array: NDArray[Any]) -> Storage | None:
+        if not COMPACT_BYTES < array.nbytes < LARGE_BYTES:
+            return storage(array)
+        decided = self._decided.setdefault((name, array.shape, array.dtype), [])
+        decided += [] if decided else [storage(array)] * DECIDED_FOR
+        return decided.pop()
 
     def create(self, group: Any, name: str, array: NDArray[Any], stored: Storage) -> Any:
         """The identifier of a new dataset, which has its values after `finish`."""

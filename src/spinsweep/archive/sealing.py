@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from spinsweep.archive import low_level
 from spinsweep.archive.checksums import CHECKSUM, array_checksum, listing_checksum
-from spinsweep.archive.compression import THREADS, Deflater, storage
+from spinsweep.archive.compression import THREADS, Deflater
 from spinsweep.archive.digest import dataset_heading, group_heading, plain_value, text_values
 from spinsweep.archive.draft import Draft
 
@@ -69,7 +69,7 @@ def _write_datasets(
         plain[name] = _make_scale(datasets[name], BARE % length)
     # Coordinates come first, as the others refer to them.
     for name, variable in sorted(draft.variables.items(), key=lambda item: not item[1].is_coordinate):
-        if variable.compress and (stored := storage(arrays[name])):
+        if variable.compress and (stored := deflater.storage(name, arrays[name])):
             dataset = datasets[name] = deflater.create(group, name, arrays[name], stored)
         else:
             dataset = datasets[name] = low_level.create_array(group, name, arrays[name])

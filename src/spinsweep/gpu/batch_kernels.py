@@ -11,10 +11,10 @@ from spinsweep.gpu.batch_source import MOST_MEMBERS, NotBatchable, batch_source
 from spinsweep.gpu.buffers import VIEW_ALIGNMENT, Buffer
 from spinsweep.gpu.context import Context
 from spinsweep.gpu.kernels import PARAM_WORDS, Bound, Kernel
-from spinsweep.gpu.streams import Stream
+from spinsweep.gpu.passed import have_passed, note_passed
+from spinsweep.gpu.streams import Stream, Work
 
 TRIALS = 3  # dispatches
-Work = tuple[Bound, int, Sequence[int]]  # the arguments of a dispatch
 
 _known: "WeakKeyDictionary[Kernel, dict[tuple[int, ...], BatchKernel]]" = WeakKeyDictionary()
 
@@ -53,6 +53,7 @@ class BatchKernel:
         with suppress(NotBatchable, DeviceError):
             source = batch_source(alone.text, dict(zip(alone.names[1:], strides, strict=True)))
             self.kernel = Kernel(context, f"{alone.path}, batched", source)
+            self.trials_left = 0 if have_passed(context, [source]) else TRIALS
 
     def bind(self, wholes: Sequence[Buffer], like: Bound, members: int) -> Bound:
         """`wholes` has the members' buffers side by side, for each resource."""
@@ -93,3 +94,5 @@ class BatchKernel:
                 self.kernel = None
         for whole in copies.values():
             whole.free()
+        if self.kernel and not self.trials_left:
+            note_passed(self.context, [self.kernel.text])

@@ -13,7 +13,7 @@ from spinsweep.gpu.batch_source import MOST_MEMBERS
 from spinsweep.gpu.buffers import Buffer
 from spinsweep.gpu.context import Context
 from spinsweep.gpu.kernels import Bound
-from spinsweep.gpu.streams import Stream
+from spinsweep.gpu.streams import Stream, Work
 
 # One piece of work of each of some members: their kernels, their workgroups and their params.
 Column = tuple[tuple[Any, ...], tuple[int, ...], tuple[Any, ...]]
@@ -30,6 +30,9 @@ class MemberStream(Stream):
     def dispatch(self, bound: Bound, workgroups: int, params: Sequence[int] = ()) -> None:
         if workgroups > 0:
             self.work.append((bound, workgroups, params))
+
+    def dispatch_all(self, work: Sequence[Work]) -> None:
+        self.work += work
 
     def transfer(self, encode: Callable[[Any], None]) -> None:
         self.work.append((None, 0, encode))

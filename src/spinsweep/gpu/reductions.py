@@ -9,8 +9,7 @@ from spinsweep.arrays import ceil_div
 from spinsweep.errors import InputError
 from spinsweep.gpu.buffers import VIEW_ALIGNMENT, Buffer, View, window
 from spinsweep.gpu.context import Context
-from spinsweep.gpu.kernels import Bound
-from spinsweep.gpu.streams import Stream
+from spinsweep.gpu.streams import Stream, Work
 
 OPS = ("sum", "min", "max", "any", "all")
 # For each type stored: the type of its sum, and of its minimum or maximum.
@@ -68,7 +67,7 @@ class Reduction:
             raise InputError(f"source: {source.nbytes:,} bytes do not hold {lanes:,} lanes of {n:,} {dtype}.")
         if target.nbytes < (target_offset + self.lanes) * self.result_dtype.itemsize:
             raise InputError(f"target: {target.nbytes:,} bytes do not hold {target_offset + lanes:,} results.")
-        self._dispatches: list[tuple[Bound, int, tuple[int, ...]]] = []
+        self.work: list[Work] = []
         self._partials: list[Buffer] = []
         while (chunks := ceil_div(n, self._strategy(n)[1])) > 1:
             self._partials.append(context.buffer(self.lanes * chunks * self.result_dtype.itemsize))
@@ -77,8 +76,7 @@ class Reduction:
         self._add_level(dtype, n, source, target, int(target_offset))
 
     def encode(self, stream: Stream) -> None:
-        for dispatch in self._dispatches:
-            stream.dispatch(*dispatch)
+        stream.dispatch_all(self.work)
 
     def free(self) -> None:
         """Free the partial results; the source and the target stay."""
@@ -112,4 +110,4 @@ class Reduction:
             results, result_base = window(target, offset + first, offset + first + count, result_bytes)
             params = (first, count, n, chunk, chunks, team, item_base, offset + first - result_base)
             groups = ceil_div(count, GROUP_SIZE // team)
-            self._dispatches.append((kernel.bind(items=items, results=results), groups, params))
+            self.work.append((kernel.bind(items=items, results=results), groups, params))

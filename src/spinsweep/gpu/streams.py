@@ -13,6 +13,7 @@ from spinsweep.gpu.buffers import Buffer, round_up
 from spinsweep.gpu.device import OpenDevice
 from spinsweep.gpu.kernels import PARAM_WORDS, Bound
 
+Work = tuple[Bound, int, Sequence[int]]  # the arguments of a dispatch
 MAX_GROUPS = 65535  # along one axis of a dispatch
 SLOT_BYTES = 256  # dynamic offsets are multiples of this
 SLOTS = 4096  # in one command buffer; a dispatch takes one
@@ -74,6 +75,11 @@ class Stream:
         x, y = (workgroups, 1) if workgroups <= MAX_GROUPS else _folded(workgroups)
         commands.runs[-1].append((bound, x, y, 1, len(commands.params)))
         commands.params += _row(params) + _REST_OF_A_SLOT
+
+    def dispatch_all(self, work: Sequence[Work]) -> None:
+        """Each has at least one workgroup."""
+        for bound, workgroups, params in work:
+            self.dispatch(bound, workgroups, params)
 
     def dispatch_batch(self, bound: Bound, workgroups: int, params: Sequence[Sequence[int]]) -> None:
         """Record a run of a kernel from `batch_source`, with these workgroups and own `params` for each member."""

@@ -47,4 +47,5 @@ def _environment() -> "jinja2.Environment":
         undefined=jinja2.StrictUndefined,
         line_statement_prefix="#",
         keep_trailing_newline=True,
+        optimized=False,  # folding constants takes longer than the few renderings that it would speed up
     )

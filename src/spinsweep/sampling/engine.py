@@ -25,10 +25,11 @@ class Sweeper(Protocol):
 
 def run_sweeps(sweeper: Sweeper, first: int, count: int) -> None:
     """Any number of sweeps: the key changes with the high half of the sweep number."""
-    while count:
-        run = min(count, (1 << 32) - first % (1 << 32))
-        sweeper.sweep(first, run)
-        first, count = first + run, count - run
+    while count > (room := (1 << 32) - first % (1 << 32)):
+        sweeper.sweep(first, room)
+        first, count = first + room, count - room
+    if count:
+        sweeper.sweep(first, count)
 
 
 @dataclass

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
-from scipy.linalg import block_diag
+import scipy  # its parts load on first use
 
 from spinsweep.analysis.transitions.evidence import Size
 from spinsweep.analysis.transitions.extrapolation import Corrections
@@ -50,7 +50,7 @@ def _by_decay(theory: Theory, eta: float, sizes: Sequence[Reading]) -> Statement
     if not (shares > 0).all():
         return None
     x, change = (2 / shares - 2, -2 / shares**2) if eta == UPPER_ETA else (2 * shares - 2, np.full(len(shares), 2.0))
-    covariance = np.outer(change, change) * (fall @ block_diag(*variances) @ fall.T) / eta**2
+    covariance = np.outer(change, change) * (fall @ scipy.linalg.block_diag(*variances) @ fall.T) / eta**2
     middles = np.exp((logs[1:] + logs[:-1]) / 2) / theory.reach
     # A term in L^-ω of ln m² shifts η by ω times as much, which is more the smaller η is.
     return _statement(x, change * slopes, covariance, middles, theory.universality.corrections, 2 / eta)

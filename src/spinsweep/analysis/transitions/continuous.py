@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
-from scipy.linalg import block_diag
+import scipy  # its parts load on first use
 
 from spinsweep.analysis.transitions.evidence import Size
 from spinsweep.analysis.transitions.extrapolation import Corrections, extrapolate
@@ -31,7 +31,8 @@ def scaling_law(theory: Theory, sizes: Sequence[Reading]) -> Statement | None:
     lengths = np.array([size.length for size in sizes], float)
     logs = np.kron(np.log(lengths), np.eye(len(names))[0])
     design = np.tile(np.eye(len(names)), (len(sizes), 1))
-    data, covariance = np.concatenate(values) + 2 * theory.universality.beta_over_nu * logs, block_diag(*covariances)
+    data = np.concatenate(values) + 2 * theory.universality.beta_over_nu * logs
+    covariance = scipy.linalg.block_diag(*covariances)
     known = {name: ratio for name, ratio in _universal(theory).items() if name in names}
     for name, (value, error) in known.items():
         column = design[:, names.index(name)]
@@ -90,7 +91,7 @@ def _power(root: Root, theory: Theory, names: Sequence[str], *, slopes: bool) ->
         design = np.column_stack([np.repeat(np.log(lengths), len(names)), np.tile(np.eye(len(names)), (len(data), 1))])
         powers = theory.universality.corrections
         corrections = Corrections.in_powers(np.array(lengths) / theory.reach, powers, len(names))
-        if fit := extrapolate(np.concatenate(data), block_diag(*covariances), design, corrections):
+        if fit := extrapolate(np.concatenate(data), scipy.linalg.block_diag(*covariances), design, corrections):
             found.append((float(fit.values[0]), float(fit.errors[0])))
     if len(found) < 3:
         return None

@@ -79,7 +79,7 @@ class Lattice:
         """The cell's vectors as rows, scaled so that nearest neighbours are 1 apart."""
         return np.asarray(np.array(self.cell.vectors) / self.cell.neighbour_distance)
 
-    @property
+    @cached_property
     def reciprocal(self) -> Floats:
         """Rows b, with a_i · b_j = 2π δ_ij."""
         return np.asarray(2 * np.pi * np.linalg.inv(self.vectors).T)

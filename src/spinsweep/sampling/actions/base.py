@@ -62,4 +62,4 @@ class Action:
 
 def next_multiple(sweep: int, every: int, start: int = 0) -> int:
     """The first of start + every, start + 2 × every, ... that lies beyond `sweep`."""
-    return start + (max(sweep - start, 0) // every + 1) * every
+    return start + every if sweep < start else sweep + every - (sweep - start) % every

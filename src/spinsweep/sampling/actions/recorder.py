@@ -57,8 +57,9 @@ class MeasurementRecorder:
         self.catch_up()
         self.goal, self.trace_slots = measurements, self.accumulators.trace_slots
         self.bin_length = max(int(self.record["bin_length"]), 1 << (max(measurements - 1, 0) // BINS).bit_length())
-        merged = np.minimum(np.arange(1, BINS + 1) * (self.bin_length // int(self.record["bin_length"])), BINS) - 1
-        self.record |= {"marks": self.record["marks"][merged], "bin_length": np.array(self.bin_length)}
+        if self.collected and (factor := self.bin_length // int(self.record["bin_length"])) > 1:
+            self.record["marks"] = self.record["marks"][np.minimum(np.arange(1, BINS + 1) * factor, BINS) - 1]
+        self.record["bin_length"] = np.array(self.bin_length)
         affordable = ceil_div(UPDATES_FOR_A_TRACE, self.spec.model.sites * measure_every)
         self.trace_every = max(1, min(affordable, ceil_div(measurements, self.trace_slots)))
 
@@ -123,14 +124,17 @@ class MeasurementRecorder:
         )
         if self.measured > self.collected:
             self._collect_sums()
-        return {name: array.copy() for name, array in record.items()}
+        # The large arrays are replaced, and never changed in place.
+        return {name: array if name in ("marks", "series") else array.copy() for name, array in record.items()}
 
     def _collect_sums(self) -> None:
         measurer, record = self.measurer, self.record
         first, last = self.collected // self.bin_length, (self.measured - 1) // self.bin_length
         measurer.mark(last)
         marks = measurer.read("marks")[np.minimum(np.arange(first, BINS), last)]
-        record["marks"][first:] = int128.add(marks, record["marks"][-1]) if self.collected else marks
+        if self.collected:
+            marks = np.concatenate([record["marks"][:first], int128.add(marks, record["marks"][-1])])
+        record["marks"] = marks
         if "chain_totals" in record:
             record["chain_totals"] = int128.add(record["chain_totals"], measurer.read("totals"))
         measurer.write("totals", np.zeros(*self.accumulators.formats["totals"]))

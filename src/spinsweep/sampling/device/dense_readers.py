@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from spinsweep.gpu.streams import Work
 from spinsweep.model.geometry.complete import Complete
 from spinsweep.model.terms.field import Field
 from spinsweep.sampling.device.local_fields import local_fields
@@ -25,8 +26,8 @@ class LocalFieldReader:
         self.partials = device.buffer(4 * len(self.rows) * device.chains.count * self.chunks)
         self.kernels = self.fields.bind("energy", {}, partials=self.partials)
 
-    def encode(self, energy_only: bool) -> None:
-        self.fields.dispatch(self.kernels, (0, 0, 0, 0, self.shift))
+    def work(self, energy_only: bool) -> list[Work]:
+        return self.fields.work(self.kernels, (0, 0, 0, 0, self.shift))
 
 
 def dense_readers(device: DeviceState, spec: MeasurementSpec, scale: EnergyScale) -> list[Reader]:

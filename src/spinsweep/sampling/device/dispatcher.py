@@ -60,7 +60,8 @@ class SweepDispatcher:
                 "loop over; use a GPU, or --device numpy"
             )
         self.round_keys = device.buffer(80)
-        self.key: Key | None = None
+        self.key: Key = (0, 0)
+        self._high_half: int | None = None  # of the sweeps that have this key
         values, buffers = (
             {**values, "rule": f"sampling/updates/{rule}.wgsl"},
             {**buffers, "round_keys": self.round_keys},
@@ -123,13 +124,13 @@ class SweepDispatcher:
             self._clamped = clamped
 
     def sweep(self, first: int, count: int) -> None:
-        key = self.device.chains.key(self.stream, first)
-        if key != self.key:
-            self.key = key
-            self.device.write(self.round_keys, round_keys(key))
+        if first >> 32 != self._high_half:
+            self.key = self.device.chains.key(self.stream, first)
+            self.device.write(self.round_keys, round_keys(self.key))
+            self._high_half = first >> 32
         if self._may_race and self._chosen is self._free:
             self._began, self._longest = min(self._began, time.monotonic()), max(self._longest, count)
             if time.monotonic() - self._began >= RACE_AFTER_SECONDS:
                 self._may_race = False
-                self._chosen = self._free = quickest(self.device, self._free, self._rivals(), key, self._longest)
-        self._chosen.sweep(key, first & NONE, count)
+                self._chosen = self._free = quickest(self.device, self._free, self._rivals(), self.key, self._longest)
+        self._chosen.sweep(self.key, first & NONE, count)

@@ -161,8 +161,10 @@ class Resident:
         self._most = rule.sweeps_in_a_dispatch(width)
 
     def sweep(self, key: Key, first: int, count: int) -> None:
-        for step in range(first, first + count, self._most):
-            self._dispatch(self._kernel, self._groups, (*key, step, min(self._most, first + count - step)))
+        while count > self._most:
+            self._dispatch(self._kernel, self._groups, (*key, first, self._most))
+            first, count = first + self._most, count - self._most
+        self._dispatch(self._kernel, self._groups, (*key, first, count))
 
 
 def resident(rule: Rule, sharers: int) -> Resident | None:

@@ -13,6 +13,7 @@ from spinsweep.arrays import Array, ceil_div
 from spinsweep.errors import InputError
 from spinsweep.gpu import Bound, Buffer, Context
 from spinsweep.gpu.buffers import round_up
+from spinsweep.gpu.streams import Work
 from spinsweep.sampling.device.dispatchers import LOOP_LIMIT
 from spinsweep.sampling.device.state import DeviceState
 
@@ -109,11 +110,15 @@ class LocalFields:
             for p in self.pieces
         ]
 
-    def dispatch(self, kernels: Sequence[Bound], params: Sequence[int]) -> None:
+    def work(self, kernels: Sequence[Bound], params: Sequence[int]) -> list[Work]:
         """Tile after tile."""
-        for kernel, piece in zip(kernels, self.pieces, strict=True):
-            place = (piece.chains.start, len(piece.chains), piece.samples.start, piece.tile, self.tiles)
-            self.device.stream.dispatch(kernel, len(piece.chains), (*place, *params))
+        return [
+            (kernel, len(p.chains), (p.chains.start, len(p.chains), p.samples.start, p.tile, self.tiles, *params))
+            for kernel, p in zip(kernels, self.pieces, strict=True)
+        ]
+
+    def dispatch(self, kernels: Sequence[Bound], params: Sequence[int]) -> None:
+        self.device.stream.dispatch_all(self.work(kernels, params))
 
 
 def local_fields(device: DeviceState) -> LocalFields:

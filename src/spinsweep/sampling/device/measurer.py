@@ -7,6 +7,7 @@ import numpy as np
 
 from spinsweep.arrays import Array, Integers, ceil_div
 from spinsweep.gpu.reductions import Reduction
+from spinsweep.gpu.streams import Work
 from spinsweep.observables.sublattices import Sublattices
 from spinsweep.sampling.device.dense_readers import dense_readers
 from spinsweep.sampling.device.readers import Row
@@ -25,7 +26,7 @@ MOST_LADDERS_IN_A_LOOP = 32
 class DeviceMeasurer:
     def __init__(self, device: DeviceState, spec: MeasurementSpec) -> None:
         self.device, self.spec, self.chains = device, spec, device.chains
-        self.dispatch = device.stream.dispatch
+        self.dispatch, self._dispatch_all = device.stream.dispatch, device.stream.dispatch_all
         self.accumulators = accumulators = AccumulatorLayout(spec, self.chains)
         self.formats = accumulators.formats
         measures = "order" in spec.sums
@@ -64,29 +65,36 @@ class DeviceMeasurer:
             **self.buffers,
         )
         self.chain_groups, self.series_chains = groups_for(self.chains.count), accumulators.series_chains
-        self.keep_parts = ceil_div(device.state_bytes // 16 // device.bundles, QUADS_KEPT_AT_ONCE)
         self._marks_by_workgroup = device.context.is_hardware or accumulators.group_ladders > MOST_LADDERS_IN_A_LOOP
         if measures:
             self._kept = device.buffer(device.state_bytes)
-            self._keep = device.bind("measure/keep", masks=self.masks, kept=self._kept)
+            keep = device.bind("measure/keep", masks=self.masks, kept=self._kept)
+            parts = ceil_div(device.state_bytes // 16 // device.bundles, QUADS_KEPT_AT_ONCE)
+            self._keeping: Work = (keep, groups_for(device.bundles * parts), (parts,))
             self._mark = device.bind("measure/mark", {"by_workgroup": self._marks_by_workgroup}, **self.buffers)
             self._changes = device.bind("measure/changes", before=device.scratch, **self.buffers)
 
     def measure(self, index: int, trace_slot: int | None) -> None:
-        self._read(energy_only=False)
-        slots = (index % SERIES, self.series_chains, NONE if trace_slot is None else trace_slot)
-        self.dispatch(self.accumulate, self.chain_groups, (0, *slots))
-        self.dispatch(self._keep, groups_for(self.device.bundles * self.keep_parts), (self.keep_parts,))
+        params = (0, index % SERIES, self.series_chains, NONE if trace_slot is None else trace_slot)
+        self._dispatch_all([*self._reading_all, (self.accumulate, self.chain_groups, params), self._keeping])
 
     def read_energies(self) -> None:
-        self._read(energy_only=True)
-        self.dispatch(self.accumulate, self.chain_groups, (1,))
+        self._dispatch_all(self._reading_energies)
 
-    def _read(self, energy_only: bool) -> None:
+    @cached_property
+    def _reading_all(self) -> list[Work]:
+        return self._reading(energy_only=False)
+
+    @cached_property
+    def _reading_energies(self) -> list[Work]:
+        return [*self._reading(energy_only=True), (self.accumulate, self.chain_groups, (1,))]
+
+    def _reading(self, energy_only: bool) -> list[Work]:
+        work: list[Work] = []
         for reader, reduction, has_energy in self.readers:
             if has_energy or not energy_only:
-                reader.encode(energy_only)
-                reduction.encode(self.device.stream)
+                work += reader.work(energy_only) + reduction.work
+        return [each for each in work if each[1]]
 
     def energies(self) -> Integers:
         return self.device.read(self.latest, np.int32, (self.chains.count,)).astype(np.int64)

@@ -9,6 +9,7 @@ from spinsweep.arrays import ceil_div
 from spinsweep.gpu import Buffer
 from spinsweep.gpu.buffers import round_up
 from spinsweep.gpu.reductions import SUBGROUP_SIZE
+from spinsweep.gpu.streams import Work
 from spinsweep.model import all_terms
 from spinsweep.observables.base import Family
 from spinsweep.observables.sums import WEIGHT_BITS
@@ -38,7 +39,7 @@ class Reader(Protocol):
     partials: Buffer  # int32 [row][chain][chunk]
     chunks: int
 
-    def encode(self, energy_only: bool) -> None: ...
+    def work(self, energy_only: bool) -> list[Work]: ...
 
 
 def _count_chunks(device: DeviceState, terms: int, invocations: int, abreast: int, width: int) -> int:
@@ -104,8 +105,8 @@ class SumReader:
         self.groups = groups_for(invocations * self.chunks)
         self.params = (items, count, self.chunks, variants, *on_site)
 
-    def encode(self, energy_only: bool) -> None:
-        self.device.stream.dispatch(self.kernel, self.groups, self.params)
+    def work(self, energy_only: bool) -> list[Work]:
+        return [(self.kernel, self.groups, self.params)]
 
 
 def energy_reader(device: DeviceState, spec: MeasurementSpec, with_bonds: bool = True) -> SumReader:

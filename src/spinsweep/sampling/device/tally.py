@@ -7,6 +7,7 @@ import numpy as np
 from spinsweep.arrays import Integers, ceil_div
 from spinsweep.gpu import Buffer
 from spinsweep.gpu.buffers import round_up
+from spinsweep.gpu.streams import Work
 from spinsweep.observables.sums import WEIGHT_BITS, Wave
 from spinsweep.sampling.device.bond_counts import BondCounts, listed_counts, shell_counts
 from spinsweep.sampling.device.packed_disorder import draw_lanes
@@ -122,16 +123,22 @@ class Tally:
                 segments.append(np.stack([np.full_like(sizes, site_rows + k), sizes << 2 | step], axis=1))
         return np.concatenate(segments), weights
 
-    def encode(self, energy_only: bool) -> None:
-        dispatch, all_words = self.device.stream.dispatch, self.device.chains.words
+    def work(self, energy_only: bool) -> list[Work]:
+        work: list[Work] = []
+        all_words = self.device.chains.words
         for first in range(0, all_words, self.words_at_once):
             words = min(self.words_at_once, all_words - first)
             if self.count_sites and (self.needs_sites_for_energy or not energy_only):
-                dispatch(self.count_sites, groups_for(words * self.site_params[0]), (first, words, *self.site_params))
+                work.append(
+                    (self.count_sites, groups_for(words * self.site_params[0]), (first, words, *self.site_params))
+                )
             if self.count_bonds:
-                dispatch(self.count_bonds, groups_for(words * self.bond_params[0]), (first, words, *self.bond_params))
+                work.append(
+                    (self.count_bonds, groups_for(words * self.bond_params[0]), (first, words, *self.bond_params))
+                )
             params = (first, words, self.total, self.lane_chunks, self.lanes, self.chunk)
-            dispatch(self.weigh, groups_for(8 * words * self.lane_chunks), params)
+            work.append((self.weigh, groups_for(8 * words * self.lane_chunks), params))
+        return work
 
 
 class OverlapTally(Tally):
@@ -148,6 +155,5 @@ class OverlapTally(Tally):
         masks = device.upload(np.packbits(last, bitorder="little"))
         self.multiply = device.bind("measure/overlap", last_replica=masks, overlaps=device.scratch)
 
-    def encode(self, energy_only: bool) -> None:
-        self.device.stream.dispatch(self.multiply, groups_for(self.device.state_bytes // 16))
-        super().encode(energy_only)
+    def work(self, energy_only: bool) -> list[Work]:
+        return [(self.multiply, groups_for(self.device.state_bytes // 16), ()), *super().work(energy_only)]

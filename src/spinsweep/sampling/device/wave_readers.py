@@ -6,6 +6,7 @@ import numpy as np
 
 from spinsweep.arrays import ceil_div
 from spinsweep.gpu import Buffer
+from spinsweep.gpu.streams import Work
 from spinsweep.observables.order import OrderParameter, order_among
 from spinsweep.observables.sums import Wave
 from spinsweep.sampling.device.readers import MOST_ITEMS, Reader, Row, SumReader, energy_reader, family_readers
@@ -26,8 +27,8 @@ class StateCounter:
         values = {"waves": len(rows) // device.kind.components, "wide_loads": True}
         self.kernel = device.bind("measure/count_states", values, weights=weights, partials=self.partials)
 
-    def encode(self, energy_only: bool) -> None:
-        self.device.stream.dispatch(self.kernel, self.device.chains.words * self.chunks, (self.chunks,))
+    def work(self, energy_only: bool) -> list[Work]:
+        return [(self.kernel, self.device.chains.words * self.chunks, (self.chunks,))]
 
 
 def wave_readers(device: DeviceState, spec: MeasurementSpec, waves: list[Wave], overlap: bool) -> list[Reader]:

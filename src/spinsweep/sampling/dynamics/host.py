@@ -1,7 +1,7 @@
 """Precession in NumPy: the readable statement of what shaders/sampling/dynamics does."""
 
 import numpy as np
-from scipy import sparse
+import scipy  # its parts load on first use
 
 from spinsweep.arrays import Array, Integers
 from spinsweep.model.torques import Torques
@@ -79,7 +79,7 @@ class _Colour:
         sources = column * everywhere + torques.neighbours[link]
         ends = tuple((end[:, None] * samples + np.arange(samples)).ravel() for end in (places, sources))
         shape = (3 * len(sites) * samples, 3 * everywhere * samples)
-        self.sites, self.exchange = sites, sparse.csr_array((entries.ravel().astype(np.float32), ends), shape)
+        self.sites, self.exchange = sites, scipy.sparse.csr_array((entries.ravel().astype(np.float32), ends), shape)
         self.field = np.multiply.outer(torques.direction, torques.fields[:, sites].T)[..., None].astype(np.float32)
         own = torques.anisotropies[sites % len(torques.anisotropies)]
         self._columns = own.T[..., None, None].astype(np.float32)

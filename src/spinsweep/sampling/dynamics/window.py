@@ -8,7 +8,7 @@ transform, is the steps' transform at the wanted energies to about 1e-7.
 import math
 
 import numpy as np
-from scipy.fft import next_fast_len
+import scipy  # its parts load on first use
 from scipy.special import i0
 
 from spinsweep.arrays import Array, Floats
@@ -18,7 +18,7 @@ SHAPE = 0.74 * math.pi * TAPS  # of the kernel, for twice as many slots as energ
 
 
 def series_slots(energies: int) -> int:
-    return int(next_fast_len(max(2 * energies, 2 * TAPS), real=True))
+    return int(scipy.fft.next_fast_len(max(2 * energies, 2 * TAPS), real=True))
 
 
 class Window:

@@ -1,8 +1,7 @@
 """Swendsen-Wang in NumPy."""
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+import scipy  # its parts load on first use
 
 from spinsweep.arrays import Array, Integers, ceil_div
 from spinsweep.gpu.philox import philox
@@ -50,8 +49,8 @@ class ClusterSweeper:
         sites, count = self.spins.shape[:2]
         bond, chain = np.nonzero(held)
         ends = tuple(side[bond].astype(np.int64) * count + chain for side in (self.bonds.first, self.bonds.second))
-        graph = coo_array((np.ones(len(bond)), ends), (sites * count,) * 2)
-        clusters, labels = connected_components(graph, directed=False)
+        graph = scipy.sparse.coo_array((np.ones(len(bond)), ends), (sites * count,) * 2)
+        clusters, labels = scipy.sparse.csgraph.connected_components(graph, directed=False)
         smallest = np.full(clusters, sites * count)
         np.minimum.at(smallest, labels, np.arange(sites * count))
         return np.asarray(smallest[labels].reshape(sites, count))

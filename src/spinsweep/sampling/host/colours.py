@@ -1,7 +1,7 @@
 """The sites of one colour and their neighbours, for updating them all at once."""
 
 import numpy as np
-from scipy.sparse import csr_array
+import scipy  # its parts load on first use
 
 from spinsweep.arrays import Array
 from spinsweep.model import Term
@@ -21,7 +21,8 @@ class Colour:
         self.backwards = site[mine] != chains.model.geometry.bonds.first[self.bonds]
         self.rows = np.searchsorted(self.sites, site[mine])  # each link's place in `sites`
         links = np.arange(len(self.rows))
-        self._summing = csr_array((np.ones(len(links), np.int8), (self.rows, links)), (len(self.sites), len(links)))
+        ones = np.ones(len(links), np.int8)
+        self._summing = scipy.sparse.csr_array((ones, (self.rows, links)), (len(self.sites), len(links)))
 
     def by_chain(self, terms: Array) -> Array:
         return by_chain(self.chains, terms)

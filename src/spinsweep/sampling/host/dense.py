@@ -1,7 +1,7 @@
 """Sweeps of dense Ising graphs in NumPy, site by site, and their energies. Sums of integers are exact in float64."""
 
 import numpy as np
-from scipy.sparse import coo_array
+import scipy  # its parts load on first use
 
 from spinsweep.arrays import Array, Floats, Integers, ceil_div
 from spinsweep.gpu.philox import philox
@@ -64,7 +64,7 @@ def bond_energies(chains: Chains, spins: Array, scale: EnergyScale) -> Floats:
 def float_energies(chains: Chains, spins: Array, field: float) -> Floats:
     """H in float64 without its offset, from the (chain, site) spins of one sample."""
     bonds, sites, values = chains.model.geometry.bonds, chains.model.sites, spins.astype(np.float64)
-    half = coo_array((chains.sample.couplings[0], (bonds.first, bonds.second)), (sites, sites)).toarray()
+    half = scipy.sparse.coo_array((chains.sample.couplings[0], (bonds.first, bonds.second)), (sites, sites)).toarray()
     fields = chains.site_fields(field) * chains.sample.occupied
     return np.asarray(-((values @ half + fields) * values).sum(axis=1))
 

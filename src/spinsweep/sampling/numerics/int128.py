@@ -16,12 +16,23 @@ def carried(limbs: Array) -> Words:
     return result
 
 
+def _halves(wide: Words) -> tuple[Array, Array]:
+    halves = np.ascontiguousarray(wide).view(np.uint64)
+    return halves[..., 0], halves[..., 1]
+
+
+def _joined(low: Array, high: Array) -> Words:
+    return np.stack([low, high], axis=-1).view(np.uint32)
+
+
 def add(a: Words, b: Words) -> Words:
-    return carried(a.astype(np.int64) + b)
+    (a_low, a_high), (b_low, b_high) = _halves(a), _halves(b)
+    return _joined(low := a_low + b_low, a_high + b_high + (low < a_low))
 
 
 def subtract(a: Words, b: Words) -> Words:
-    return carried(a.astype(np.int64) - b)
+    (a_low, a_high), (b_low, b_high) = _halves(a), _halves(b)
+    return _joined(a_low - b_low, a_high - b_high - (a_low < b_low))
 
 
 def limbs_of(values: Integers) -> Integers:
@@ -39,6 +50,6 @@ def limbs_of_square(values: Integers) -> Integers:
 
 
 def to_float(wide: Words) -> Floats:
-    negative = wide[..., 3] >= 1 << 31
-    size = np.where(negative[..., None], carried(-wide.astype(np.int64)), wide)
+    negative, size = wide[..., 3] >= 1 << 31, wide.copy()
+    size[negative] = subtract(np.zeros((1, 4), np.uint32), wide[negative])
     return np.asarray(np.where(negative, -1.0, 1.0) * sum(size[..., k] * 2.0 ** (32 * k) for k in range(4)))

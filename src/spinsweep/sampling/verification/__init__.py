@@ -1,26 +1,15 @@
 """Before a run trusts kernels on a device, it compares those very kernels with NumPy, on a small part of its job.
 
-Drivers miscompile shaders and skip dispatches without a word, and the results then look converged. What has passed is
-remembered for each adapter, driver and shader, as an empty file named by their hash.
+Drivers miscompile shaders and skip dispatches without a word, and the results then look converged.
 """
 
-import hashlib
-import os
-from collections.abc import Iterable
-from contextlib import suppress
-from pathlib import Path
-
-import platformdirs
-
 from spinsweep.errors import DeviceError
-from spinsweep.gpu import Context
+from spinsweep.gpu.passed import have_passed, note_passed
 from spinsweep.sampling.device.engine import DeviceEngine
 from spinsweep.sampling.device.measurer import DeviceMeasurer
 from spinsweep.sampling.engine import Engine, Measurer, Sweeper
 from spinsweep.sampling.verification.trial import Trial
 from spinsweep.study import Point
-
-_passed: set[Path] = set()  # also where no file can be written
 
 
 def verify(
@@ -42,8 +31,7 @@ def verify(
         return
     assert isinstance(measurer, DeviceMeasurer | None)
     trial = Trial(engine, sweeper, field, measurer, point, clamps)
-    marks = _marks(engine.context, shaders)
-    if all(mark in _passed or os.path.exists(mark) for mark in marks):  # noqa: PTH110 (this one never raises)
+    if have_passed(engine.context, shaders):
         return
     if fault := trial.run():
         context = engine.context
@@ -52,14 +40,4 @@ def verify(
             f"model: {fault}. Nothing of it was stored. Use --device numpy, or another device or driver "
             "(`spinsweep devices` lists them), and please report this."
         )
-    _passed.update(marks)
-    with suppress(OSError):
-        for mark in marks:
-            mark.parent.mkdir(parents=True, exist_ok=True)
-            mark.touch()
-
-
-def _marks(context: Context, shaders: Iterable[str]) -> list[Path]:
-    folder = Path(os.environ.get("SPINSWEEP_CACHE_DIR") or platformdirs.user_cache_dir("spinsweep"), "verified")
-    system = context.fingerprint
-    return [folder / hashlib.sha256(repr((system, shader)).encode()).hexdigest()[:32] for shader in shaders]
+    note_passed(engine.context, shaders)
