@@ -17,11 +17,11 @@ from spinsweep.sampling.engine import Engine, Overrelaxed, Sweeper
 from spinsweep.sampling.host.clusters import ClusterSweeper
 from spinsweep.sampling.host.dense import DenseSweeper
 from spinsweep.sampling.host.engine import HostEngine
-from spinsweep.sampling.host.local import LocalSweeper, Rule
+from spinsweep.sampling.host.local import LocalSweeper, Rule, draw_attempts
 from spinsweep.sampling.host.two_state import Float32Sweeper, MultiSpinSweeper
 from spinsweep.sampling.numerics import RandomStream
 from spinsweep.sampling.reweighed import Reweighed
-from spinsweep.updates import descent, heat_bath, metropolis, overrelaxation
+from spinsweep.updates import descent, heat_bath, many_directions, metropolis, overrelaxation
 
 FLOAT32 = 3  # the version of every kernel that rounds
 
@@ -45,6 +45,10 @@ def _version(bits: int) -> int:
 
 def _is_clock(chains: Chains) -> bool:
     return chains.model.kind == "clock"
+
+
+def _has_many_directions(chains: Chains) -> bool:
+    return _is_clock(chains) and len(chains.kind.values) >= many_directions.FEWEST_STATES
 
 
 def _local(update: str, bits: int, rule: Rule, stream: RandomStream = RandomStream.SWEEP) -> Kernel:
@@ -73,6 +77,7 @@ def _clusters(bits: int) -> Kernel:
 
 
 _heat_bath = partial(LocalSweeper, rule=heat_bath.discrete)
+_by_rejection = partial(LocalSweeper, rule=many_directions.clock, draw=draw_attempts)
 KERNELS = (
     _dense("heat_bath"),
     _dense("metropolis"),
@@ -80,6 +85,7 @@ KERNELS = (
     *_two_state("metropolis", metropolis),
     Kernel("heat_bath", 8, _heat_bath, few_states.TableSweeper, few_states.applies),
     Kernel("heat_bath", 8, _heat_bath, potts.SortingSweeper, potts.applies),
+    Kernel("heat_bath", 8, _by_rejection, local.clock_by_rejection, _has_many_directions, version=FLOAT32),
     Kernel("heat_bath", 8, _heat_bath, local.clock_heat_bath, _is_clock, version=FLOAT32),
     Kernel("heat_bath", 8, _heat_bath, local.discrete_heat_bath),
     replace(_local("metropolis", 8, metropolis.discrete), applies=_is_clock, version=FLOAT32),

@@ -11,9 +11,9 @@ from spinsweep.sampling.device.dispatcher import SweepDispatcher
 from spinsweep.sampling.device.sparse_neighbours import SparseNeighbours
 from spinsweep.sampling.device.state import DeviceState
 from spinsweep.sampling.numerics import Conditions, RandomStream
+from spinsweep.updates import many_directions
 
 LINKS_AT_ONCE, MOST_UNROLLED_LINKS = 3, 12  # of unit vectors
-MOST_UNROLLED_DIRECTIONS = 16
 MOST_UNROLLED_STEPS = 8  # of the heat bath's walk over the values
 
 
@@ -53,12 +53,28 @@ class LocalSweeper:
             self.neighbours.set_field(conditions.field)
 
 
-def clock_heat_bath(device: DeviceState) -> LocalSweeper:
+def _clock(device: DeviceState, rule: str, passes: int, **values: object) -> LocalSweeper:
     directions = device.kind.vectors(device.kind.values).round(15)
-    unrolled = directions.tolist() if len(directions) <= MOST_UNROLLED_DIRECTIONS else []
-    passes = 1 if unrolled else 1 + ceil_div(12 * len(directions), device.layout.geometry.max_degree + 2)
     buffers = {"directions": device.upload(directions.astype(np.float32))}
-    return LocalSweeper(device, "heat_bath_clock", passes, buffers=buffers, unrolled=unrolled)
+    return LocalSweeper(device, rule, passes, RandomStream.SWEEP, buffers, directions=directions.tolist(), **values)
+
+
+def clock_heat_bath(device: DeviceState) -> LocalSweeper:
+    return _clock(device, "heat_bath_clock", 1)
+
+
+def clock_by_rejection(device: DeviceState) -> LocalSweeper:
+    attempts = many_directions.ATTEMPTS
+    return _clock(
+        device,
+        "heat_bath_many_directions",
+        1 + ceil_div(device.chains.lanes * attempts, device.layout.geometry.max_degree + 2),
+        attempts=attempts,
+        last_touch=many_directions.LAST_TOUCH,
+        no_field=many_directions.NO_FIELD,
+        most_beta=many_directions.MOST_BETA,
+        tie=many_directions.TIE,
+    )
 
 
 def discrete_heat_bath(device: DeviceState) -> LocalSweeper:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,8 @@ from spinsweep.sampling.numerics import BoltzmannWeights, Conditions, Key, Rando
 from spinsweep.updates.neighbourhood import Neighbourhood
 
 MOST_NUMBERS = 3  # that a rule takes for a unit vector
-Rule = Callable[[Neighbourhood, Array, Array], Array]  # from the old spins and their random numbers to the new
+Rule = Callable[[Neighbourhood, Array, Any], Array]  # from the old spins and their random numbers to the new
+Draw = Callable[[Chains, Array, int, Key], Any]
 
 
 def draw(chains: Chains, slots: Array, step: int, key: Key) -> Array:
@@ -37,11 +39,30 @@ def draw_by_quads(chains: Chains, slots: Array, step: int, key: Key) -> Array:
     return np.asarray(philox(step, places[..., None], 0, np.arange(MOST_NUMBERS), key)[own, :, :, slots % 4])
 
 
+def draw_attempts(chains: Chains, slots: Array, step: int, key: Key) -> Callable[[int], Array]:
+    """(slot, chain, number) for each attempt: a block for every discrete spin."""
+    words, lanes = np.divmod(np.arange(chains.count), chains.lanes)
+    return lambda attempt: philox(step, words * chains.layout.slots + slots[:, None], lanes, attempt, key)
+
+
+def _usual_draw(chains: Chains) -> Draw:
+    if chains.kind.bits < 32:
+        return draw
+    return draw_by_quads if chains.vectors_in_quads else draw_by_slots
+
+
 class LocalSweeper:
-    def __init__(self, chains: Chains, spins: Array, rule: Rule, stream: RandomStream = RandomStream.SWEEP) -> None:
+    def __init__(
+        self,
+        chains: Chains,
+        spins: Array,
+        rule: Rule,
+        stream: RandomStream = RandomStream.SWEEP,
+        draw: Draw | None = None,
+    ) -> None:
         self.chains, self.spins, self.rule, self.stream = chains, spins, rule, stream
         self.colours = colours_of(chains)
-        self.draw = draw_by_quads if chains.vectors_in_quads else draw_by_slots if chains.kind.bits == 32 else draw
+        self.draw = draw or _usual_draw(chains)
 
     def configure(self, conditions: Conditions) -> None:
         self.clamped = conditions.clamped
