@@ -2,10 +2,10 @@
 #include "sampling/circle.wgsl"
 
 fn draw_exponential(x: f32, random: u32) -> f32 {
-    // Near 0 the built-in exp and log lose their digits, so series give 1 - exp(-2x) and -ln(1 - y).
-    let tail = exp2(-2.885390082 * x);
     let u = fraction(random);
-    let y = u * select(1.0 - tail, x * (2.0 - x * (2.0 - x * (4.0 / 3.0 - x * (2.0 / 3.0)))), x < 1.0 / 32.0);
-    let series = y * (1.0 + y * (0.5 + y * (1.0 / 3.0 + y * 0.25)));
-    return select(-log(fraction(~random) + u * tail), series, y < 1.0 / 32.0) / x;
+    let rate = 2.885390082 * x;  // 2x/ln 2
+    let half = -log2(fraction(~random) + u * exp2(-rate)) / rate;
+    // For a small x the built-in functions lose their digits. At the changeover either form is good to a few in 10^6.
+    let series = u - (u - u * u) * x * (1.0 - x * (2.0 / 3.0 - u * (4.0 / 3.0)));
+    return 2.0 * select(half, series, x < 1.0 / 32.0);
 }

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from running import assert_same_records, jobs_of, run_job
 
 from spinsweep import IsingModel, Sampler
+from spinsweep.sampling.device import dispatcher
 from spinsweep.sampling.device.bit_logic import class_logic, count_of
 from spinsweep.sampling.device.counted_neighbours import CountedNeighbours
 from spinsweep.sampling.job import JobRun
@@ -51,6 +52,15 @@ def test_few_weights_are_counted(context, tmp_path, name):
     job = job_on(tmp_path, **COUNTED[name])
     with JobRun(job, context) as run:
         assert isinstance(run.sweeper.neighbours, CountedNeighbours)
+    assert_as_numpy(job, context)
+
+
+@pytest.mark.parametrize("name", COUNTED)
+def test_a_resident_workgroup_shares_the_links_of_its_hubs(context, tmp_path, monkeypatch, name):
+    monkeypatch.setattr(dispatcher, "use_shared_memory", lambda context: True)
+    job = job_on(tmp_path, **COUNTED[name])
+    with JobRun(job, context) as run:
+        assert "fn help(" in run.sweeper.dispatcher._free._kernel.kernel.text
     assert_as_numpy(job, context)
 
 

@@ -13,7 +13,7 @@ SITES, REPLICAS, SWEEPS = 200, 20, 5
 
 @pytest.mark.parametrize("engine", ["device", "numpy"])
 @pytest.mark.parametrize(
-    ("q", "held"), [(17, (0, 0)), (17, (3, 4)), (18, (2, 11)), (40, (39, 7)), (127, (60, 101)), (128, (64, 64))]
+    ("q", "held"), [(33, (0, 0)), (33, (3, 4)), (34, (2, 19)), (40, (39, 7)), (127, (60, 101)), (128, (64, 64))]
 )
 def test_a_spin_between_two_held_ones_has_its_boltzmann_distribution(context, engine, q, held):
     """The field lies along a state, between two, or nowhere; in the last two cases an applied one turns it."""
@@ -45,7 +45,7 @@ def test_a_spin_between_two_held_ones_has_its_boltzmann_distribution(context, en
         assert misfit < chi2.isf(6e-5, is_common.sum())  # as rare as 4 standard errors
 
 
-@pytest.mark.parametrize("q", [17, 64])
+@pytest.mark.parametrize("q", [32, 33, 64])
 def test_both_engines_draw_the_same_spins_where_neighbours_tie(context, q):
     sampling = {"warmup": 0, "sweeps": 2, "measure_every": 1, "replicas": 3}
     (job,) = jobs_of(

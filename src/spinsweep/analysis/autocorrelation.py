@@ -29,9 +29,10 @@ def series_tau(series: Floats, centre: Floats) -> tuple[Floats, Floats]:
     Observables share the longest of their windows, since a slow mode of one leaves a faint tail in the others.
     """
     chains, times = series.shape[:2]
-    power = np.abs(np.fft.rfft(series - centre, 2 * times, axis=1)) ** 2
+    waves = np.fft.rfft(np.ascontiguousarray(np.moveaxis(series - centre, 1, -1)), 2 * times)
+    power = (waves.real**2 + waves.imag**2).sum(axis=0)
     lags = np.arange(times // 4 + 1).reshape(-1, *[1] * (series.ndim - 2))
-    covariance = np.fft.irfft(power.sum(axis=0), axis=0)[: len(lags)] / (times - lags)
+    covariance = np.moveaxis(np.fft.irfft(power), -1, 0)[: len(lags)] / (times - lags)
     moving = np.ptp(series, axis=(0, 1)) > 0
     rho = np.divide(covariance, covariance[0], out=np.zeros_like(covariance), where=moving)
     running = np.maximum(rho.cumsum(axis=0) - 0.5, 0.5)

@@ -42,7 +42,7 @@ def storage(array: NDArray[Any]) -> Storage | None:
         # Shuffling stores all first bytes, then all second bytes, and so on.
         shuffled = _deflated_share(pieces.reshape(-1, array.itemsize).T)
         ratio, shuffle = min(ratio, shuffled), shuffled < ratio
-    if ratio > (0.6 if is_large else 0.9):
+    if ratio > (0.6 if is_large else 0.8):
         return None
     if ratio < SPARSE:
         # One pass leaves a thousandth of every run of NaN, and a summary's gaps grow as a scan's square.

@@ -30,20 +30,17 @@ def thickness(lattice: Lattice, axes: Sequence[int]) -> float:
 
 def bonded_dimension(material: Material, axes: Sequence[int]) -> int:
     """How many of `axes` the bonds carry an order along: chains that are not coupled are one-dimensional."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import breadth_first_order
-
     kept = material.tensors.any(axis=(1, 2))
     first, second, offsets = material.first[kept], material.second[kept], material.offsets[kept][:, list(axes)]
-    steps = {(a, b): step for a, b, step in zip(first.tolist(), second.tolist(), offsets, strict=True)}
-    graph = coo_array((np.ones(len(first)), (first, second)), shape=(material.sites,) * 2).tocsr()
+    near, far, steps = np.r_[first, second], np.r_[second, first], np.r_[offsets, -offsets]
     cells, root = np.zeros((material.sites, len(axes))), np.full(material.sites, -1)
     for start in range(material.sites):
         if root[start] < 0:
-            sites, parents = breadth_first_order(graph, start, directed=False)
-            root[sites] = start
-            for site, parent in zip(sites[1:].tolist(), parents[sites[1:]].tolist(), strict=True):
-                cells[site] = cells[parent] + (steps[parent, site] if (parent, site) in steps else -steps[site, parent])
+            root[start] = start
+            # Breadth first, each site is placed in the cell that one bond leads to.
+            while len(onward := np.flatnonzero((root[near] == start) & (root[far] < 0))):
+                sites, places = np.unique(far[onward], return_index=True)
+                cells[sites], root[sites] = cells[near[onward[places]]] + steps[onward[places]], start
     windings = cells[first] + offsets - cells[second]  # of the loop that each bond closes
     return max((int(np.linalg.matrix_rank(windings[root[first] == each])) for each in set(root[first])), default=0)
 

@@ -14,7 +14,7 @@ from spinsweep.arrays import Array
 from spinsweep.model.kinds.vector import fraction
 from spinsweep.updates.neighbourhood import Neighbourhood
 
-FEWEST_STATES = 17  # with fewer, it is quicker to weigh each
+FEWEST_STATES = 33  # with fewer, it is quicker to weigh each
 ATTEMPTS = 16
 LAST_TOUCH = 0.7  # a tangent further out would cross 1 - cos δ before the last state
 # So that rounding decides nothing: in scaled energies, a field that counts as none, and the coldest β; and the angle

@@ -20,7 +20,7 @@ REFLECTING, LABELLING = 1, 2  # as in tiles.wgsl
 class ClusterSweeper:
     def __init__(self, device: DeviceState) -> None:
         self.device, self.style, chains = device, style_of(device.kind), device.chains
-        self.rates, tiles = DeviceWeights(device), Tiles(device.layout, device.context)
+        self.rates, tiles = DeviceWeights(device), Tiles(device.layout, device.context, device.kind.bits == 32)
         self.tiles, self.outer_bonds = tiles.count, len(tiles.outer_bonds)
         fours = ITEMS_AT_ONCE // max(chains.model.sites, round_up(self.outer_bonds, GROUP)) // 4
         self.at_once = min(chains.count, 4 * fours or 1)

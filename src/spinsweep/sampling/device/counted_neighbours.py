@@ -11,7 +11,7 @@ from spinsweep.sampling.device.state import DeviceState
 
 MOST_LINKS = 248  # as in the shader
 LINKS_FOR_A_SIZE = 3  # of an average site. With fewer, turning the counts into fields costs more than counting saves
-SHARE = 16  # the fewest links that another invocation counts for a slot
+SHARE = 8  # the fewest links that another invocation counts for a slot
 MOST_SHARES = 256  # of a colour
 
 

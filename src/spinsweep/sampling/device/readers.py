@@ -19,7 +19,6 @@ from spinsweep.sampling.measurement.spec import MeasurementSpec
 
 MOST_ITEMS = 1 << (30 - WEIGHT_BITS)  # so that a partial sum fits 32 bits
 FEWEST_ITEMS = 8
-TORUS = True
 ENOUGH_INVOCATIONS = 1 << 19
 MANY_SUMS = 1 << 13  # over all chains
 SITES_IN_AN_ITEM = {"quads": 4, "facing quads": 8}
@@ -114,7 +113,7 @@ def energy_reader(device: DeviceState, spec: MeasurementSpec, with_bonds: bool =
     on_bonds, on_sites = (quanta.astype(np.float32) for term, quanta in spec.terms() if term.is_linear)
     rows = [Row(None, 0, -2 << 12), Row(None, 0, -2), Row("magnetization")]
     on_site = [int(spec.quantised(term.strength)) for term in all_terms(spec.model) if not term.is_linear]
-    if device.chains.vectors_in_quads and TORUS:
+    if device.chains.vectors_in_quads:
         strengths, items = device.upload(np.hstack([on_bonds[:, :1], on_sites])), device.layout.quads // 2
         return SumReader(
             device, "thermal_torus", rows, items, items_are="facing quads", on_site=on_site, strengths=strengths

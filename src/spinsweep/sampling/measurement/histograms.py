@@ -42,7 +42,11 @@ class EnergyHistograms:
                 self._pour(t, edges, other.sums[:, t, used])
 
     def _pour(self, t: int, edges: Integers, sums: Floats) -> None:
-        np.add.at(self.sums[:, t].swapaxes(0, 1), (edges >> self.shift[t]) - self.first[t], sums.swapaxes(0, 1))
+        cells = (edges >> self.shift[t]) - self.first[t]
+        if (cells[1:] > cells[:-1]).all():  # far quicker
+            self.sums[:, t, cells] += sums
+        else:
+            np.add.at(self.sums[:, t].swapaxes(0, 1), cells, sums.swapaxes(0, 1))
 
     def _used(self, t: int) -> tuple[Integers, Integers]:
         """The cells that are not empty, and their lowest readings."""
