@@ -3,7 +3,7 @@
 A sample is 2τ sweeps of one chain, with τ the integrated autocorrelation time of |m|. Chains start from states that
 Swendsen-Wang has equilibrated. τ needs long chains, so it comes from a few; the rate comes from a full card.
 
-usage: python benchmarks/independent_numerics/disorder.py [DEVICE]
+usage: python benchmarks/independent_samples.py [DEVICE]
 """
 
 import sys

@@ -79,6 +79,34 @@ def test_vectors_differ_by_rounding(context, kind):
     np.testing.assert_allclose(run_job(job, context)["state"], run_job(job, None)["state"], atol=1e-4)
 
 
+@pytest.mark.parametrize("items", [1, 9000, 1 << 20], ids=["one chain at a time", "a few", "all"])
+def test_vectors_do_not_depend_on_where_a_batch_of_sweeps_ends(context, monkeypatch, items):
+    """A sweep's reflections are made by the next one's first pass, or by a pass of their own."""
+    monkeypatch.setattr(clusters, "ITEMS_AT_ONCE", items)
+    study = study_of({"kind": "heisenberg", "field": 0.1}, "kagome", 19, [0.2, 0.7])
+    at_once, in_turn = (Sampler.from_study(study, device=context.adapter.index) for _ in range(2))
+    twin = Sampler.from_study(study, device="numpy")
+    for sampler in (at_once, twin):
+        sampler.sweep(3)
+    for _ in range(3):
+        in_turn.sweep(1)
+    np.testing.assert_array_equal(at_once.spins, in_turn.spins)
+    np.testing.assert_allclose(at_once.spins, twin.spins, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("kind", "size", "row"), [("cubic", 24, 24), ("square", 128, 32), ("pyrochlore", 8, 2), ("chain", 2000, 400)]
+)
+def test_a_cards_tiles_of_vectors_have_long_rows(context, monkeypatch, kind, size, row):
+    monkeypatch.setattr(context, "is_hardware", True)
+    monkeypatch.setattr(context, "max_workgroup_size", 1024)
+    monkeypatch.setattr(context, "max_workgroup_bytes", 48 << 10)
+    (job,) = jobs_of(**study_of({"kind": "xy"}, kind, size))
+    cut, basis = tiles.Tiles(Chains.of(job).layout, context, of_vectors=True), job.point.model.geometry.basis_size
+    assert cut.size <= tiles.MOST_VECTORS
+    np.testing.assert_array_equal(cut.members[0, : row * basis, 0], np.arange(row * basis))
+
+
 @pytest.mark.parametrize("edges", [0, 6000])
 def test_any_graph_with_a_field_that_changes(context, edges):
     rng = np.random.default_rng(1)

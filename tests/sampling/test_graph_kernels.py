@@ -60,8 +60,27 @@ def test_a_resident_workgroup_shares_the_links_of_its_hubs(context, tmp_path, mo
     monkeypatch.setattr(dispatcher, "use_shared_memory", lambda context: True)
     job = job_on(tmp_path, **COUNTED[name])
     with JobRun(job, context) as run:
-        assert "fn help(" in run.sweeper.dispatcher._free._kernel.kernel.text
+        assert "fn count_shares(" in run.sweeper.dispatcher._free._kernel.kernel.text
     assert_as_numpy(job, context)
+
+
+@pytest.mark.parametrize("update", ["heat_bath", "metropolis"])
+def test_a_card_draws_the_low_halves_of_its_numbers_wherever_they_matter(context, monkeypatch, update):
+    """They decide about one choice in 100,000, and here are 4 million."""
+    sampling = {"warmup": 0, "sweeps": 2, "measure_every": 2, "replicas": 512, "update": update}
+    (job,) = jobs_of(
+        lattice={"kind": "square", "sizes": [32]},
+        disorder={"bonds": "gaussian"},
+        temperatures=[0.3, 1.0, 3.0, 100.0],
+        sampling=sampling,
+        measure={"structure_factor": False},
+    )
+    monkeypatch.setattr(dispatcher, "use_shared_memory", lambda context: False)
+    states = []
+    for is_hardware in (False, True):
+        monkeypatch.setattr(context, "is_hardware", is_hardware)
+        states.append(run_job(job, context)["state"])
+    np.testing.assert_array_equal(*states)
 
 
 def test_few_weights_and_vacancies(context, tmp_path):
@@ -73,7 +92,7 @@ def test_a_lattice_with_more_neighbours_than_multi_spin_coding_takes(context):
     lattice, model = {"kind": "cubic", "sizes": [6]}, {"coupling": [1, 0.5, -0.25, 1, 0.5]}
     (job,) = jobs_of(model=model, lattice=lattice, temperatures=[5.0, 20.0, 60.0], sampling=sampling)
     with JobRun(job, context) as run:
-        expected = {"sizes": 3, "in_columns": True, "signed": False, "has_hubs": False, "shares": 0}
+        expected = {"sizes": 3, "in_columns": True, "signed": False, "has_hubs": False}
         assert run.sweeper.neighbours.values.items() >= expected.items()
     assert_as_numpy(job, context)
 

@@ -10,6 +10,7 @@ from spinsweep import gpu
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.device import dispatcher, few_states
 from spinsweep.sampling.device import potts as sorted_states
+from spinsweep.sampling.job import JobRun
 from spinsweep.sampling.kernels import is_bit_identical
 from spinsweep.sampling.measurement.pooling import pool
 
@@ -122,6 +123,21 @@ def test_the_other_driver_changes_vectors_by_rounding(context, name, monkeypatch
     monkeypatch.setattr(dispatcher, "use_shared_memory", lambda context: not context.is_hardware)
     job = REAL[name]()
     np.testing.assert_allclose(run_job(job, context)["state"], run_job(job, None)["state"], atol=2e-3)
+
+
+@pytest.mark.parametrize("model", [XY, HEISENBERG], ids=["xy", "heisenberg"])
+def test_a_torus_reads_the_energy_that_a_table_of_its_bonds_gives(context, model, monkeypatch):
+    job = job_of(model, "cubic", [4, 6, 16], SHORT, **WARM)
+    with JobRun(job, context) as run:
+        spec, energies = run.recorder.spec, []
+        for by_quads in (True, False):
+            monkeypatch.setattr(Chains, "vectors_in_quads", by_quads)
+            measurer = run.engine.measurer(spec)
+            assert ("facing" in measurer.readers[0][0].kernel.kernel.text) == by_quads
+            measurer.read_energies()
+            energies.append(measurer.energies() * spec.sums["energy"].unit)
+    np.testing.assert_allclose(*energies, rtol=0, atol=1e-7)
+    assert np.abs(energies[0]).max() > 0.02
 
 
 def test_the_kernel_with_most_buffers_runs_at_the_baseline(context, monkeypatch):

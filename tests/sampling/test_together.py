@@ -9,7 +9,7 @@ import pytest
 from running import jobs_of
 
 from spinsweep import gpu
-from spinsweep.gpu import batch_kernels, native
+from spinsweep.gpu import batch_kernels, native, passed
 from spinsweep.sampling import together
 from spinsweep.sampling.job import run_job
 from spinsweep.sampling.together import JobBatch, gains_from_company, group_alike, group_for_device
@@ -37,6 +37,8 @@ SCANS = {
     "metropolis": lambda: scan("square", 8, {"kind": "xy"}, update="metropolis"),
     "tensors": lambda: scan("square", 5, {"kind": "heisenberg", "dmi": 0.4, "anisotropy": -0.2}),
     "clusters": lambda: scan("square", 8, update="swendsen_wang"),
+    "clusters of vectors": lambda: scan("square", 12, {"kind": "xy"}, update="swendsen_wang"),
+    "many directions": lambda: scan("square", 6, {"kind": "clock", "q": 50}),
 }
 
 
@@ -136,6 +138,19 @@ def test_a_batched_kernel_that_fails_is_not_used(context, dispatched, monkeypatc
     assert dispatched["sampling/dispatch/by_colour.wgsl, batched"] <= 1
     assert dispatched["gpu/reduce.wgsl, batched"] > 45
     assert_as_alone(records, jobs, context)
+
+
+def test_a_batched_kernel_that_has_passed_is_not_tried_again(context, monkeypatch, tmp_path):
+    trials, real = [], batch_kernels.BatchKernel.try_on
+    monkeypatch.setattr(batch_kernels.BatchKernel, "try_on", lambda *given: trials.append(given[0]) or real(*given))
+    monkeypatch.setenv("SPINSWEEP_CACHE_DIR", str(tmp_path))
+    counts = []
+    for _ in range(2):
+        monkeypatch.setattr(batch_kernels, "_known", WeakKeyDictionary())  # as in a new process
+        passed._passed.clear()
+        run_together(SCANS["ising"](), context)
+        counts.append(sum("sampling/dispatch/" in kernel.kernel.path for kernel in trials))
+    assert counts[0] == counts[1] >= batch_kernels.TRIALS
 
 
 def test_a_batch_is_full_when_its_buffers_take_too_much_room(context, monkeypatch):

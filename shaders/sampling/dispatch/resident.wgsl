@@ -67,8 +67,8 @@ fn main(invocation: Invocation) {
                 workgroupBarrier();
             }
 #else
-#if helped is defined
-            help(word, colour, invocation.local % WIDTH);
+#if in_shares is defined
+            count_shares(word, colour, invocation.local % WIDTH);
             workgroupBarrier();
 #endif
             for (var unit = first + invocation.local % WIDTH; unit < end && word < job.words; unit += WIDTH) {

@@ -2,7 +2,7 @@
 // An entry is a slot, with bit 31 for a reversed sign. A colour's units are its slots, those with most links first.
 #include "gpu/popcount.wgsl"
 
-var<storage, read> link_ranges: array<vec4u>;  // [size][unit]: its first four links, how many it has, its slot; see below
+var<storage, read> link_ranges: array<vec4u>;  // [size][unit]: its first four links, how many it has, its slot, its shares
 var<storage, read> links: array<vec4u>;
 var<storage, read> sizes: array<f32>;
 var<storage, read> site_fields: array<f32>;  // [sample][slot], with every neighbour pulling up
@@ -42,34 +42,8 @@ fn with_counts(own: Fields, size: u32, bytes: Counts) -> Fields {
     );
 }
 
-#if helped is defined
-// A workgroup waits for its slot with most links, so before each colour all invocations count shares of such slots.
-// `link_ranges` goes on with [colour][share], as the arguments of count_links. The last word of a slot's own entry
-// has its first share, and in the high half the end of its last. It counts SHARE links itself.
-const SHARE = {{ share }}u;
-const SHARES = {{ shares }}u;
-var<workgroup> shared_counts: array<array<vec4u, PACK * SHARES>, 2>;
-
-fn help(word: u32, colour: u32, member: u32) {
-    for (var share = member; share < SHARES; share += WIDTH) {
-        let range = link_ranges[{{ sizes }}u * job.slots + colour * SHARES + share];
-        if range.z == 0u { break; }
-        let bytes = count_links(word, range.x, range.y, range.z);
-#for half in range(2)
-        shared_counts[{{ half }}][word % PACK * SHARES + share] = bytes[{{ half }}];
-#endfor
-    }
-}
-
-fn first_counts(word: u32, range: vec4u) -> Counts {
-    var bytes = count_links(word, range.x, 0u, min(range.y, select(SHARE, MOST_LINKS, range.w == 0u)));
-    for (var share = range.w & 0xFFFFu; share < (range.w >> 16u); share++) {
-#for half in range(2)
-        bytes[{{ half }}] += shared_counts[{{ half }}][word % PACK * SHARES + share];
-#endfor
-    }
-    return bytes;
-}
+#if in_shares is defined
+#include "sampling/neighbours/shares.wgsl"
 #else
 fn first_counts(word: u32, range: vec4u) -> Counts { return count_links(word, range.x, 0u, min(range.y, MOST_LINKS)); }
 #endif

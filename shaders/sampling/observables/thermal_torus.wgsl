@@ -1,5 +1,5 @@
 // As thermal.wgsl, for unit vectors on a clean torus. An item is a quad of the first colour, with all its bonds,
-// and the quad that faces it. Every term is rounded as it is there, so the totals are the same.
+// and the quad that faces it. Every term is rounded as it is there.
 #include "sampling/terms/on_site.wgsl"
 
 var<storage, read> strengths: array<f32>;  // J, then each site's h, which are all alike, in whole quanta

@@ -62,31 +62,48 @@ fn local_fields(word: u32, unit: u32, slot: u32) -> Fields {
     return {{ "with_neighbours(fields, word, unit)" if sizes is defined else "fields" }};
 }
 
-// The sign bits say which spins differ from `old`, which is all up for the heat bath.
-// gap = β(E_down - E_up)/ln 2, and chance is uniform below 2^32.
-fn decide(old: u32, block: u32, gap: vec4f, chance: vec4f) -> vec4u {
+// In float32's bits, how far each spin's number lies above its limit. `random` is uniform below 2^32, and gap is
+// β(E_down - E_up)/ln 2. A number below its limit flips the spin, or for the heat bath gives the rare outcome,
+// since float32 is finest for small numbers.
+fn margins(old: u32, four: u32, gap: vec4f, random: vec4u) -> vec4u {
+    let chance = vec4f(random);
 #if update == "heat_bath"
-    // The rare outcome takes the small numbers, where float32 is finest.
-    let rare = fma(exp2(-abs(gap)), chance - 0x1p32f, chance);
-    return bitcast<vec4u>(rare) ^ bitcast<vec4u>(gap);
+    return bitcast<vec4u>(fma(exp2(-abs(gap)), chance - 0x1p32f, chance));
 #else
-    let gain = min(select(-gap, gap, is_set(old, block)), vec4f(0.0));
+    let gain = min(select(-gap, gap, is_set(old, four)), vec4f(0.0));
     return bitcast<vec4u>(fma(exp2(gain), vec4f(-{{ damping }} * 0x1p32f), chance));
 #endif
 }
 
+// Whether no margin is below 2^17 in size, so that the low halves of the numbers could change none of their signs.
+// None passes 2^32, and the exponents in between are those that have both of these bits.
+fn are_clear(margins: vec4u) -> bool { return (margins.x & margins.y & margins.z & margins.w & 0x48000000u) == 0x48000000u; }
+
 fn update(word: u32, unit: u32, step: u32, key: vec2u) {
     let slot = {{ "slot_of(unit)" if sizes is defined else "unit" }};
     let fields = local_fields(word, unit, slot);
-    let old = {{ "0u" if update == "heat_bath" else "load_slot(word, slot)" }};
+    let old = {{ "0u" if update == "heat_bath" else "load_slot(word, slot)" }};  // all up for the heat bath
     let row = 8u * pattern_of(word);
+    let place = word * job.slots + slot;
     var flips = 0u;
-#for block in range(8) | reverse
+    // A block has the high halves of eight spins' numbers. One more has their low halves, which seldom matter.
+#for block in range(4) | reverse
+#set first, second = 2 * block, 2 * block + 1
     {
-        let chance = vec4f(random_block(step, word * job.slots + slot, {{ block }}u, key));
-        let signs = decide(old, {{ block }}u, rates[row + {{ block }}u] * fields[{{ block }}], chance);
+        let gaps = array(rates[row + {{ first }}u] * fields[{{ first }}], rates[row + {{ second }}u] * fields[{{ second }}]);
+        let high = random_block(step, place, {{ block }}u, key);
+        var found = array(margins(old, {{ first }}u, gaps[0], high), margins(old, {{ second }}u, gaps[1], high << vec4u(16u)));
+        // A processor would go through both branches.
+        if {{ "!are_clear(found[0] & found[1])" if on_a_card else "true" }} {
+            let low = random_block(step, place, {{ 4 + block }}u, key);
+            found[0] = margins(old, {{ first }}u, gaps[0], (high & vec4u(0xFFFF0000u)) | (low >> vec4u(16u)));
+            found[1] = margins(old, {{ second }}u, gaps[1], (high << vec4u(16u)) | (low & vec4u(0xFFFFu)));
+        }
+#for half in (1, 0)
+        let signs{{ half }} = found[{{ half }}]{{ " ^ bitcast<vec4u>(gaps[%d])" % half if update == "heat_bath" }};
 #for part in "wzyx"
-        flips = (flips << 1u) | (signs.{{ part }} >> 31u);
+        flips = (flips << 1u) | (signs{{ half }}.{{ part }} >> 31u);
+#endfor
 #endfor
     }
 #endfor

@@ -11,6 +11,8 @@ from spinsweep.sampling.device.link_table import REVERSED
 from spinsweep.sampling.device.packed_neighbours import PackedNeighbours
 from spinsweep.sampling.device.state import DeviceState
 
+LINE_WORDS = 32
+
 
 class BondCounts(NamedTuple):
     """Each group of bonds has segments of its own. A segment's sum of sign × s × s' is its size less step × count."""
@@ -49,7 +51,8 @@ def shell_counts(neighbours: PackedNeighbours, members: int, signed: bool) -> Bo
 def listed_counts(device: DeviceState, members: int, group_of_bond: Integers, is_reversed: Array | bool) -> BondCounts:
     bonds, slots = device.layout.geometry.bonds, device.layout.slot_of_site
     ends = np.stack([slots[bonds.first], slots[bonds.second] | np.where(is_reversed, REVERSED, 0)], axis=1)
-    groups = [ends[group_of_bond == group] for group in range(group_of_bond.max() + 1)]
+    order = np.lexsort((ends[:, 1], ends[:, 0] // LINE_WORDS))  # so that neighbouring invocations read few cache lines
+    groups = [ends[order[group_of_bond[order] == group]] for group in range(group_of_bond.max() + 1)]
     length = min(members, round_up(max(map(len, groups)), 4))
     tables, sizes = [], []
     for group in groups:

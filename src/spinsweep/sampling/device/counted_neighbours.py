@@ -2,17 +2,16 @@
 
 import numpy as np
 
-from spinsweep.arrays import Integers, ceil_div
+from spinsweep.arrays import ceil_div
 from spinsweep.gpu import Buffer
 from spinsweep.sampling.chains import Chains
 from spinsweep.sampling.device.link_table import REVERSED
+from spinsweep.sampling.device.shares import cut_into_shares
 from spinsweep.sampling.device.sparse_neighbours import MOST_PADDING, ranks
 from spinsweep.sampling.device.state import DeviceState
 
 MOST_LINKS = 248  # as in the shader
 LINKS_FOR_A_SIZE = 3  # of an average site. With fewer, turning the counts into fields costs more than counting saves
-SHARE = 8  # the fewest links that another invocation counts for a slot
-MOST_SHARES = 256  # of a colour
 
 
 def is_worth_counting(chains: Chains) -> bool:
@@ -20,27 +19,6 @@ def is_worth_counting(chains: Chains) -> bool:
         return False
     geometry = chains.model.geometry
     return 2 * geometry.bond_count >= LINKS_FOR_A_SIZE * len(chains.few_weights.sizes) * geometry.sites
-
-
-def _shares(starts: Integers, counts: Integers, colours: Integers) -> tuple[int, Integers, Integers]:
-    """From (unit, size) arrays: the links in a share, the table of shares, and each entry's word that points into it.
-
-    There are none unless they shorten the longest count by much, with no more shares than a colour has units.
-    """
-    counts, most = np.minimum(counts, MOST_LINKS), min(MOST_SHARES, np.bincount(colours).max())
-    for length in range(SHARE, 2 * int(counts.max()) // 5, 8):
-        needed = np.maximum(counts - 1, 0) // length
-        if (width := int(np.bincount(colours, needed.sum(axis=1)).max())) > most:
-            continue
-        entry = np.repeat(np.arange(needed.size), needed.ravel())
-        colour, first = colours[entry // counts.shape[1]], length * (1 + ranks(entry))
-        table = np.zeros((colours[-1] + 1, width, 4), np.int64)
-        ends = np.minimum(first + length, counts.ravel()[entry])
-        table[colour, ranks(colour), :3] = np.stack([starts.ravel()[entry], first, ends], axis=1)
-        words, is_first = np.zeros(needed.size, np.int64), first == length
-        words[entry[is_first]] = ranks(colour)[is_first] * 0x10001 + (needed.ravel()[entry[is_first]] << 16)
-        return length, table, words.reshape(counts.shape)
-    return 0, np.zeros((0, 0, 4), np.int64), np.zeros_like(counts)
 
 
 class CountedNeighbours:
@@ -74,18 +52,18 @@ class CountedNeighbours:
         self._fields = chains.sample.fields + np.bincount(site, sizes[size_of_bond[bond]], chains.model.sites)
         self._field: float | None = None
         self.fields = device.buffer(4 * len(self._fields) * layout.slots)
-        share, shares, pointers = _shares(starts, counts, colours)
-        ranges = np.stack(np.broadcast_arrays(starts.T, counts.T, slot_of_unit, pointers.T), axis=-1)
+        shares = cut_into_shares(starts, np.minimum(counts, MOST_LINKS), colours)
+        ranges = np.stack(np.broadcast_arrays(starts.T, counts.T, slot_of_unit, shares.pointers.T), axis=-1)
         self.values = {
-            "share": share,
-            "shares": shares.shape[1],
+            "share": shares.length,
+            "shares": shares.table.shape[1],
             "sizes": len(sizes),
             "in_columns": in_columns,
             "signed": bool(is_reversed.any()),
             "has_hubs": bool(counts.max() > MOST_LINKS),
         }
         self.buffers: dict[str, Buffer | None] = {
-            "link_ranges": device.upload(np.concatenate([ranges.ravel(), shares.ravel()]).astype(np.uint32)),
+            "link_ranges": device.upload(np.concatenate([ranges.ravel(), shares.table.ravel()]).astype(np.uint32)),
             "links": device.upload(table),
             "sizes": device.upload(sizes.astype(np.float32)),
             "site_fields": self.fields,

@@ -69,18 +69,27 @@ class SweepDispatcher:
         self._rule = Rule(device, values, buffers, by_quads, loops, Heads(device, in_blocks))
         self._invocations = device.bundles * max(self._rule.units)
         self._sharers = self._count_sharers() if device.kind.bits == 32 and not by_quads else 1
-        # Unit vectors are resident one chain at a time, so a busy card does better with their bundles.
-        may_reside = device.bundle == 1 or self._invocations * min(self._sharers, 4) < BUSY
-        # Where float32 decides on discrete spins, a rival that rounds otherwise would seldom show it.
-        hides_rounding = (
-            not by_quads if device.kind.bits == 1 else device.kind.bits == 8 and not device.kind.has_whole_products
-        )
-        may_reside &= not (hides_rounding and self._invocations > 4 * BUSY)
-        self._chosen = self._free = self._choose(self._rule, may_reside)
+        self._chosen = self._free = self._choose(self._rule, self._may_reside())
         self._clamped: Array | None = None
-        is_large = RACED_BYTES < device.state_bytes <= JOB_BYTES and device.bundles >= RACED_BUNDLES
-        self._may_race = is_large and self._sharers == 1 and not hides_rounding and has_idle_units(context)
+        self._may_race = self._is_worth_racing()
         self._began, self._longest = math.inf, 1
+
+    @property
+    def _hides_rounding(self) -> bool:
+        """Where float32 decides on discrete spins, a rival that rounds otherwise would seldom show it."""
+        kind = self.device.kind
+        return not self._rule.by_quads if kind.bits == 1 else kind.bits == 8 and not kind.has_whole_products
+
+    def _may_reside(self) -> bool:
+        if self.device.bundle > 1:  # unit vectors are resident one chain at a time, so a busy card does better without
+            return self._invocations * min(self._sharers, 4) < BUSY
+        # A large job does better by colour, unless it has hubs. Those that can race find that out for themselves.
+        return not self._hides_rounding or self._invocations <= 4 * BUSY or bool(self._rule.shares)
+
+    def _is_worth_racing(self) -> bool:
+        device = self.device
+        is_large = RACED_BYTES < device.state_bytes <= JOB_BYTES and device.bundles >= RACED_BUNDLES
+        return is_large and self._sharers == 1 and not self._hides_rounding and has_idle_units(device.context)
 
     def _count_sharers(self) -> int:
         """Sharing changes the order of a float sum, so it depends on the job and the kind of device alone."""

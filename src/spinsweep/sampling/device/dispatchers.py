@@ -11,6 +11,8 @@ import numpy as np
 from spinsweep.arrays import ceil_div
 from spinsweep.gpu import Bound, Buffer
 from spinsweep.gpu.buffers import round_up
+from spinsweep.gpu.reductions import SUBGROUP_SIZE
+from spinsweep.sampling.device.shares import SHARE_BYTES
 from spinsweep.sampling.device.state import GROUP, NONE, DeviceState
 from spinsweep.sampling.numerics import Key
 
@@ -19,7 +21,6 @@ MOST_SWEEPS = 256  # in one dispatch
 PROCESSOR_LANES = 16
 MANY_WORDS = 256  # from here a card has a resident workgroup for each of its units, and smaller ones do better
 SHARING_GROUP = 256
-WIDE, PACK = 256, 0
 HEAD_STEPS = 128  # in the table of blocks.wgsl: the 16 KiB that every adapter binds as a uniform buffer
 
 
@@ -77,7 +78,7 @@ class Rule:
 
     @property
     def shares(self) -> int:
-        """Of links, which a resident workgroup may count before each colour: see counted.wgsl."""
+        """Of links, which a resident workgroup may count before each colour: see shares.wgsl."""
         shares = self.values.get("shares", 0)
         assert isinstance(shares, int)
         return shares
@@ -152,10 +153,10 @@ class ByWord:
 class Resident:
     """A workgroup holds `pack` words' spins in its own memory for many sweeps."""
 
-    def __init__(self, rule: Rule, width: int, pack: int, sharers: int, is_helped: bool) -> None:
+    def __init__(self, rule: Rule, width: int, pack: int, sharers: int, in_shares: bool) -> None:
         device, held = rule.device, pack * rule.starts[-1] * rule.device.kind.planes
         values = {"width": width, "pack": pack, "held": held, "sharers": sharers, "one_key": True}
-        values |= {"helped": True} if is_helped else {}
+        values |= {"in_shares": True} if in_shares else {}
         self._kernel = rule.bind("resident", values, 1, colour_starts=device.upload(np.array(rule.starts, np.uint32)))
         self._dispatch, self._groups = device.stream.dispatch, ceil_div(device.chains.words, pack)
         self._most = rule.sweeps_in_a_dispatch(width)
@@ -170,10 +171,14 @@ class Resident:
 def resident(rule: Rule, sharers: int) -> Resident | None:
     """If the spins fit workgroup memory. It takes fewer `sharers` where a workgroup has no room for all."""
     device, context, words = rule.device, rule.device.context, rule.device.chains.words
-    width = rule.width_within(min(WIDE if words >= MANY_WORDS else 512, context.max_workgroup_size))
+    most = min(256 if words >= MANY_WORDS else 512, context.max_workgroup_size)
+    width = rule.width_within(most)
     sharers = min(sharers, context.max_workgroup_size // width)
-    pack = PACK or max(1, min(GROUP // (width * sharers), words // MANY_WORDS))
+    pack = max(1, min(GROUP // (width * sharers), words // MANY_WORDS))
     entries = rule.starts[-1] * (4 if rule.by_quads else 1) + (width * sharers if sharers > 1 else 0)
     spare = context.max_workgroup_bytes - 4 * pack * device.kind.planes * entries
-    is_helped = 0 < 32 * pack * rule.shares <= spare
-    return Resident(rule, width, pack, sharers, is_helped) if spare >= 0 and rule.sweeps_in_a_dispatch(width) else None
+    if in_shares := 0 < SHARE_BYTES * pack * rule.shares <= spare:
+        # Alone on its unit, a workgroup counts all shares at once. Among others, it must leave them room.
+        wanted = width if words >= MANY_WORDS else max(width, rule.shares)
+        width = min(round_up(wanted, SUBGROUP_SIZE), most // pack)
+    return Resident(rule, width, pack, sharers, in_shares) if spare >= 0 and rule.sweeps_in_a_dispatch(width) else None

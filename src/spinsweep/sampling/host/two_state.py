@@ -90,7 +90,10 @@ class MultiSpinSweeper:
 
 
 class Float32Sweeper:
-    """Each spin has 32 random bits of its own: word lane % 4 of (step, word × slots + slot, 0, lane/4)."""
+    """Each spin has 32 random bits of its own, in word lane % 4 of (step, word × slots + slot, 0, block).
+
+    Block lane/8 has their high half and block 4 + lane/8 their low: in the word's upper half if lane % 8 < 4.
+    """
 
     def __init__(self, rules: ModuleType, chains: Chains, spins: Array) -> None:
         self.rules, self.chains, self.spins = rules, chains, spins
@@ -112,6 +115,8 @@ class Float32Sweeper:
                 random = philox(
                     step, (lanes.word[::32] * self.chains.layout.slots + lanes.slot)[..., None], 0, BLOCKS, key
                 )
+                high, low = random[..., :4, :], random[..., 4:, :]
+                random = np.stack([high >> 16 << 16 | low >> 16, high << 16 | low & 0xFFFF], axis=-2)
                 uniform = random.reshape(len(colour.sites), -1)[:, : self.chains.count] / 2**32
                 gap = 2 * self.betas * (fields + colour.sum_links(couplings * spins[colour.neighbours]))
                 colour.store(spins, rule.two_state(spins[colour.sites], gap, uniform), self.clamped)

@@ -159,7 +159,9 @@ def _bins(
     for job, record, count in zip(accumulators, records, measured, strict=True):
         marks, length = record["marks"], int(record["bin_length"])
         lengths[count] = np.diff(np.minimum(length * np.arange(BINS + 1), count))
-        by_bin = int128.to_float(int128.subtract(marks, np.concatenate([np.zeros_like(marks[:1]), marks[:-1]])))
+        filled, by_bin = np.count_nonzero(lengths[count]), np.zeros(marks.shape[:-1])
+        by_bin[0] = int128.to_float(marks[0])
+        by_bin[1:filled] = int128.to_float(int128.subtract(marks[1:filled], marks[:filled][:-1]))
         for group in range(job.groups):
             key = (count, seen[count] // merge)
             seen[count] += 1

@@ -16,23 +16,20 @@ def carried(limbs: Array) -> Words:
     return result
 
 
-def _halves(wide: Words) -> tuple[Array, Array]:
-    halves = np.ascontiguousarray(wide).view(np.uint64)
-    return halves[..., 0], halves[..., 1]
-
-
-def _joined(low: Array, high: Array) -> Words:
-    return np.stack([low, high], axis=-1).view(np.uint32)
+def _halves(wide: Words) -> Array:
+    return np.ascontiguousarray(wide).view(np.uint64)
 
 
 def add(a: Words, b: Words) -> Words:
-    (a_low, a_high), (b_low, b_high) = _halves(a), _halves(b)
-    return _joined(low := a_low + b_low, a_high + b_high + (low < a_low))
+    result = _halves(a) + _halves(b)
+    result[..., 1] += result[..., 0] < _halves(a)[..., 0]
+    return np.asarray(result.view(np.uint32))
 
 
 def subtract(a: Words, b: Words) -> Words:
-    (a_low, a_high), (b_low, b_high) = _halves(a), _halves(b)
-    return _joined(a_low - b_low, a_high - b_high - (a_low < b_low))
+    result = _halves(a) - _halves(b)
+    result[..., 1] -= result[..., 0] > _halves(a)[..., 0]
+    return np.asarray(result.view(np.uint32))
 
 
 def limbs_of(values: Integers) -> Integers:
