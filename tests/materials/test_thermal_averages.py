@@ -73,7 +73,7 @@ def test_one_spin(device, field, axis):
 
 def test_each_site_has_its_own_anisotropy(device):
     sites = [{"anisotropy": -2, "axis": [1, 1, 1]}, {"anisotropy": 1.5, "axis": "y"}]
-    lattice = custom([64], [[4]], [[0], [0.25]], [[0, 1, [0]]], sites=sites)
+    lattice = custom([128], [[4]], [[0], [0.25]], [[0, 1, [0]]], sites=sites)
     energies, spins, _ = draw(heisenberg(lattice, coupling=0, anisotropy=-0.5, **in_field(2 * FIELD)), device, 2)
     own = uniaxial(-2, [1, 1, 1]), uniaxial(1.5, [0, 1, 0])
     energy, spin = zip(*(one_spin(2 * FIELD, each + uniaxial(-0.5, Z), 1) for each in own), strict=True)

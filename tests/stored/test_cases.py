@@ -32,8 +32,8 @@ from spinsweep.updates import heat_bath
 
 FOLDER = Path(__file__).with_name("format-1")
 PINS = json.loads((FOLDER / "pins.json").read_text())
-# Kernels that round have version 3. In NumPy only those for unit vectors on a clean torus give other spins.
-OTHER_SPINS = {"heisenberg-metropolis"}
+# Kernels that round have version 3. In NumPy, those for unit vectors and for Ising spins give other spins.
+OTHER_SPINS = {"xy", "heisenberg", "heisenberg-metropolis", "gaussian", "random-field"}
 
 
 @pytest.fixture(scope="module")

@@ -1,5 +1,7 @@
 """Keeps a job's measurements in its record: it tells a measurer where each goes, and collects them now and then."""
 
+import math
+
 import numpy as np
 
 from spinsweep.arrays import Array, Integers, ceil_div
@@ -33,7 +35,7 @@ class MeasurementRecorder:
             name: np.array(stored[name]) if name in stored else empty for name, empty in self._empty().items()
         }
         self.trace_times: list[int] = record["trace_times"].tolist()
-        self._taken: tuple[Integers, Array] | None = None
+        self._taken: list[tuple[int, Integers, Array]] = []  # a temperature, its readings' blocks, and those
         measurer.write("series", record["series"])
         measurer.write("trace", record["trace"])
         self._reset_counters()
@@ -84,23 +86,20 @@ class MeasurementRecorder:
         self.catch_up()
         times, self.trace_times = np.array(self.trace_times, np.int64), []
         if len(times):
-            self._taken = times, self.measurer.read("trace")[: len(times)].copy()
+            # Blocks are by replica, and by time too where replicas are few.
+            ladders, trace = self.chains.ladders, self.measurer.read("trace")[: len(times)]
+            stretches = ceil_div(BLOCKS, ladders)
+            stretch = (2 * stretches * times // self.goal % stretches)[:, None]
+            blocks = ((np.arange(ladders) * stretches + stretch) % BLOCKS).ravel()
+            by_temperature = trace.reshape(-1, self.chains.temperatures, 3).swapaxes(0, 1)
+            self._taken += [(t, blocks, readings) for t, readings in enumerate(by_temperature)]
 
-    def catch_up(self) -> None:
-        """Bins the trace that was last taken, which is best done while the device has work.
-
-        Blocks are by replica, and by time too where replicas are few.
-        """
-        if self._taken is None:
-            return
-        (times, trace), self._taken = self._taken, None
-        chains, record = self.chains, self.record
-        trace = trace.reshape(len(times), chains.ladders, chains.temperatures, 3)
-        stretches = ceil_div(BLOCKS, chains.ladders)
-        stretch = (2 * stretches * times // self.goal % stretches)[:, None]
-        blocks = ((np.arange(chains.ladders) * stretches + stretch) % BLOCKS).ravel()
-        for t in range(chains.temperatures):
-            readings = trace[:, :, t].reshape(-1, 3)
+    def catch_up(self, readings_at_once: float = math.inf) -> None:
+        """Bins the trace that was last taken, or some of it. That is best done while the device has work."""
+        record = self.record
+        while self._taken and readings_at_once > 0:
+            t, blocks, readings = self._taken.pop()
+            readings_at_once -= len(readings)
             if "histogram_sums" in record:
                 histograms = EnergyHistograms(*(record[f"histogram_{name}"] for name in ("first", "shift", "sums")))
                 histograms.add(t, blocks, readings[:, ENERGY], readings[:, ORDER])

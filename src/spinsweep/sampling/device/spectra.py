@@ -10,7 +10,7 @@ from spinsweep.gpu.fft import FFTPlan
 from spinsweep.sampling.device.state import DeviceState, groups_for
 from spinsweep.sampling.measurement.grid import Grid
 
-BATCH_VALUES = 1 << 23
+BATCH_VALUES = 1 << 24
 BATCHES_IN_A_SUBMIT = 8  # all chains' transforms at once could outlast a display driver's patience
 BATCH_ITEMS = 1024  # one invocation sums over them
 
@@ -35,9 +35,10 @@ class DeviceSpectra:
         self.block, batch = block, block * self.items * grid.basis
 
         arrays, waves = device.buffer(4 * batch * math.prod(grid.shape)), device.buffer(8 * batch * grid.modes)
-        values = {"axes": tuple(zip(grid.cells, grid.shape, strict=True)), "basis": grid.basis}
+        run = 1 if grid.cells[-1] % 4 else 4
+        values = {"axes": tuple(zip(grid.cells, grid.shape, strict=True)), "basis": grid.basis, "run": run}
         self.unpack = device.bind("measure/unpack", values, arrays=arrays)
-        self.unpack_groups = groups_for(batch * math.prod(grid.shape))
+        self.unpack_groups = groups_for(batch * math.prod(grid.shape) // run)
         self.transform = FFTPlan(device.context, grid.shape, batch, "r2c").bind(arrays, waves)
         self.blocks, power = [], "measure/component_power" if by_component else "measure/power"
         for first in range(0, chains.temperatures, block):

@@ -20,8 +20,8 @@ from spinsweep.sampling.numerics import RandomStream
 
 # Members of a segment, and segments that an invocation of weigh.wgsl sums. A count must fit a byte and a sum 32 bits.
 # Short loops suit a job that leaves the device mostly idle.
-LONG, SHORT = (124, 64), (32, 16)
-LONG_FROM_WORDS = 1 << 20
+LONG, MIDDLE, SHORT = (124, 64), (32, 32), (32, 16)
+LONG_FROM_BYTES, MIDDLE_FROM_BYTES = 12 << 20, 4 << 20  # of spins
 COUNTS_BYTES = 32 << 20
 
 
@@ -55,7 +55,9 @@ def _link_counts(device: DeviceState, members: int) -> BondCounts | None:
 
 
 def _lengths(device: DeviceState) -> tuple[int, int]:
-    return LONG if device.state_bytes >= 4 * LONG_FROM_WORDS or not device.context.is_hardware else SHORT
+    if device.state_bytes >= LONG_FROM_BYTES or not device.context.is_hardware:
+        return LONG
+    return MIDDLE if device.state_bytes >= MIDDLE_FROM_BYTES else SHORT
 
 
 class Tally:
