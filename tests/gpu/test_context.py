@@ -43,6 +43,32 @@ def test_there_is_one_context_and_one_kernel_under_threads(context):
     assert found is context
 
 
+@pytest.mark.parametrize("submits", [False, True])
+def test_a_later_read_gives_the_bytes_of_its_own_turn(context, submits):
+    stream, buffer = context.stream(), context.upload(np.arange(16, dtype=np.uint8))
+    before = stream.read_later(buffer)
+    stream.clear(buffer)
+    after = stream.read_later(buffer)
+    if submits:
+        stream.submit()
+    assert after().tolist() == [0] * 16
+    assert before().tolist() == list(range(16))
+
+
+def test_a_submit_waits_only_for_the_one_before(context, monkeypatch):
+    stream, buffer, awaited = context.stream(), context.buffer(16), []
+    stream.clear(buffer)
+    stream.submit()
+    earlier = stream._ticket
+    monkeypatch.setattr(native, "wait", lambda context, ticket: awaited.append(ticket))
+    for _ in range(3):
+        stream.clear(buffer)
+        stream.cut()
+    stream.submit()
+    stream.submit()
+    assert awaited == [earlier]
+
+
 def test_the_baseline_has_no_features_and_default_limits(context, monkeypatch):
     monkeypatch.setenv("SPINSWEEP_BASELINE", "1")
     baseline = gpu.get_context()

@@ -27,6 +27,7 @@ CASES = {
     "metropolis": case("square", 8, sampling={"update": "metropolis"}),
     "cubic glass": case("cubic", [4, 2, 8], disorder=GLASS, sampling={"replicas": 3, "tempering_every": 2}),
     "diluted torus": case("square", 8, disorder={"vacancies": 0.3, "samples": 9}, sampling={"replicas": 2}),
+    "slabs in unequal parts": case("cubic", [26, 26, 40], sampling={"warmup": 0, "sweeps": 2, "measure_every": 1}),
     "odd triangular": case("triangular", 5, model={"coupling": -1.0}),
     "open kagome glass": case(
         "kagome", [3, 4], boundary=["open", "periodic"], disorder=GLASS | {"vacancies": 0.2}, sampling={"replicas": 2}

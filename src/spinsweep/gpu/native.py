@@ -186,10 +186,21 @@ def read_into(context: OpenDevice, data: NDArray[np.uint8], buffer: Any, offset:
         # Kept between reads, since mappable memory is slow to get; an interrupted read drops it, as it may be mapped.
         staging, context.staging = context.staging, None
         if staging is None or staging.size < data.size:
-            staging = context.device.create_buffer(size=data.size, usage="COPY_DST|MAP_READ")
+            staging = create_staging(context, data.size)
         encoder = create_encoder(context)
         encoder.copy_buffer_to_buffer(buffer.handle, buffer.start + offset, staging, 0, data.size)
         submit(context, [encoder])
+        copy_out(context, data, staging)
+        context.staging = staging
+
+
+def create_staging(context: OpenDevice, nbytes: int) -> Any:
+    return context.device.create_buffer(size=nbytes, usage="COPY_DST|MAP_READ")
+
+
+def copy_out(context: OpenDevice, data: NDArray[np.uint8], staging: Any) -> None:
+    """Once the submits that write to it have finished."""
+    with context.guard(f"reading {data.size:,} bytes"):
         api, ticket = load(), next(_tickets)
         _unfinished.add(ticket)
         api.libf.wgpuBufferMapAsync(staging._internal, api.lib.WGPUMapMode_Read, 0, data.size, _request(ticket, MAPPED))
@@ -200,4 +211,3 @@ def read_into(context: OpenDevice, data: NDArray[np.uint8], buffer: Any, offset:
         mapped = api.libf.wgpuBufferGetMappedRange(staging._internal, 0, data.size)
         api.ffi.memmove(data, mapped, data.size)
         api.libf.wgpuBufferUnmap(staging._internal)
-        context.staging = staging

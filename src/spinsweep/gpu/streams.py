@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from spinsweep.arrays import ceil_div
 from spinsweep.gpu import native
@@ -37,8 +38,7 @@ def _folded(workgroups: int) -> tuple[int, int]:
 class _Commands:
     """The work of one command buffer: runs of dispatches, with a transfer after each but the last."""
 
-    def __init__(self, *, is_cut: bool = False) -> None:
-        self.is_cut = is_cut
+    def __init__(self) -> None:
         self.runs: list[list[native.Dispatch]] = [[]]
         self.transfers: list[Callable[[Any], None]] = []
         self.params = bytearray()  # whole slots
@@ -116,6 +116,27 @@ class Stream:
 
         self.transfer(encode)
 
+    def read_later(self, buffer: Buffer) -> Callable[[], NDArray[np.uint8]]:
+        """Record a read. The result is called once, and waits for no work that was submitted after the read."""
+        with self.context.guard(f"allocating {buffer.nbytes:,} bytes"):
+            staging = native.create_staging(self.context, buffer.nbytes)
+        is_submitted = False
+
+        def encode(encoder: Any) -> None:
+            nonlocal is_submitted
+            encoder.copy_buffer_to_buffer(buffer.handle, buffer.start, staging, 0, buffer.nbytes)
+            is_submitted = True
+
+        def fetch() -> NDArray[np.uint8]:
+            if not is_submitted:
+                self.submit()
+            native.copy_out(self.context, data := np.empty(buffer.nbytes, np.uint8), staging)
+            staging.destroy()
+            return data
+
+        self.transfer(encode)
+        return fetch
+
     def begin_pass(self) -> None:
         """The dispatches that follow start together, as far as each is the first to use its buffers."""
         self.transfer(lambda encoder: None)
@@ -125,16 +146,18 @@ class Stream:
 
         Unlike a submit, it makes the host wait for nothing, so the device does not run dry after a short part.
         """
-        self._recorded.append(_Commands(is_cut=True))
+        self._recorded.append(_Commands())
 
     def submit(self) -> None:
         """Start the recorded work, and wait only for the submit before it: the host encodes while the device works."""
         recorded, self._recorded = self._recorded, [_Commands()]
+        earlier = self._ticket
         for commands in recorded:
             if commands.params or commands.transfers:
-                earlier, self._ticket = self._ticket, commands.submit(self.context)
-                if not commands.is_cut:
-                    native.wait(self.context, earlier)
+                self._ticket = commands.submit(self.context)
+        # Not between the command buffers, or the device would run dry after a short last one.
+        if self._ticket != earlier:
+            native.wait(self.context, earlier)
 
     def wait(self) -> None:
         """Submit, and wait for all of this stream's work."""

@@ -26,7 +26,6 @@ from spinsweep.sampling.walkers import open_walkers
 from spinsweep.study import Job
 
 NEVER = 1 << 62
-BINNED_AT_ONCE = 1 << 17  # traced readings, which take the host far less time than a submit takes the device
 
 
 class JobRun(Simulation):
@@ -144,7 +143,7 @@ def advance_together(
             is_done = any([run.done for run in everyone])  # noqa: C419 (a generator is slower)
         everyone[0].engine.submit()
     for run in everyone:
-        run.recorder.catch_up(BINNED_AT_ONCE)
+        run.recorder.binner.carry_on()
         for action in run.actions if run.done else ():
             action.finish()
 

@@ -1,6 +1,7 @@
 """Keeps a job's measurements in its record: it tells a measurer where each goes, and collects them now and then."""
 
-import math
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -9,14 +10,12 @@ from spinsweep.sampling.engine import Measurer
 from spinsweep.sampling.measurement.accumulators import (
     BINS,
     CHANGED,
-    ENERGY,
     HEADING,
-    ORDER,
-    OVERLAP,
     SWAPS,
     TRIPS,
 )
-from spinsweep.sampling.measurement.histograms import BLOCKS, OVERLAP_CELLS, EnergyHistograms, count_overlaps
+from spinsweep.sampling.measurement.binning import TraceBinner
+from spinsweep.sampling.measurement.histograms import OVERLAP_CELLS, EnergyHistograms
 from spinsweep.sampling.numerics import int128
 from spinsweep.sampling.record import Record, Stored
 
@@ -35,7 +34,7 @@ class MeasurementRecorder:
             name: np.array(stored[name]) if name in stored else empty for name, empty in self._empty().items()
         }
         self.trace_times: list[int] = record["trace_times"].tolist()
-        self._taken: list[tuple[int, Integers, Array]] = []  # a temperature, its readings' blocks, and those
+        self.binner = TraceBinner(self.spec, record)
         measurer.write("series", record["series"])
         measurer.write("trace", record["trace"])
         self._reset_counters()
@@ -56,7 +55,7 @@ class MeasurementRecorder:
 
     def aim_at(self, measurements: int, measure_every: int) -> None:
         """Merges bins so that this many measurements fit, and thins the trace to what the host can keep up with."""
-        self.catch_up()
+        self.binner.finish()
         self.goal, self.trace_slots = measurements, self.accumulators.trace_slots
         self.bin_length = max(int(self.record["bin_length"]), 1 << (max(measurements - 1, 0) // BINS).bit_length())
         if self.collected and (factor := self.bin_length // int(self.record["bin_length"])) > 1:
@@ -69,7 +68,7 @@ class MeasurementRecorder:
         index, slot = self.measured, None
         if (index + 1) % self.trace_every == 0:
             if len(self.trace_times) == self.trace_slots:
-                self._take_trace()
+                self._take_trace(self.measurer.read_later("trace"))
             slot = len(self.trace_times)
             self.trace_times.append(index)
         self.measurer.measure(index, slot)
@@ -79,32 +78,13 @@ class MeasurementRecorder:
 
     def fill_histograms(self) -> None:
         """Empties the trace."""
-        self._take_trace()
-        self.catch_up()
+        if self.trace_times:
+            self._take_trace(partial(self.measurer.read, "trace"))
+        self.binner.finish()
 
-    def _take_trace(self) -> None:
-        self.catch_up()
-        times, self.trace_times = np.array(self.trace_times, np.int64), []
-        if len(times):
-            # Blocks are by replica, and by time too where replicas are few.
-            ladders, trace = self.chains.ladders, self.measurer.read("trace")[: len(times)]
-            stretches = ceil_div(BLOCKS, ladders)
-            stretch = (2 * stretches * times // self.goal % stretches)[:, None]
-            blocks = ((np.arange(ladders) * stretches + stretch) % BLOCKS).ravel()
-            by_temperature = trace.reshape(-1, self.chains.temperatures, 3).swapaxes(0, 1)
-            self._taken += [(t, blocks, readings) for t, readings in enumerate(by_temperature)]
-
-    def catch_up(self, readings_at_once: float = math.inf) -> None:
-        """Bins the trace that was last taken, or some of it. That is best done while the device has work."""
-        record = self.record
-        while self._taken and readings_at_once > 0:
-            t, blocks, readings = self._taken.pop()
-            readings_at_once -= len(readings)
-            if "histogram_sums" in record:
-                histograms = EnergyHistograms(*(record[f"histogram_{name}"] for name in ("first", "shift", "sums")))
-                histograms.add(t, blocks, readings[:, ENERGY], readings[:, ORDER])
-            if "overlap_histogram" in record:
-                record["overlap_histogram"][t] += count_overlaps(readings[:, OVERLAP] * self.spec.sums["overlap"].unit)
+    def _take_trace(self, fetch: Callable[[], Array]) -> None:
+        self.binner.take(fetch, np.array(self.trace_times, np.int64), self.goal)
+        self.trace_times = []
 
     def take_changes(self) -> Integers:
         """The changed spins at each temperature since the last call, which then stay out of the record."""
@@ -115,7 +95,7 @@ class MeasurementRecorder:
 
     def collect(self) -> Record:
         measurer, record = self.measurer, self.record
-        self.catch_up()
+        self.binner.finish()
         self._collect_counters()
         record["trace_times"] = np.array(self.trace_times, np.int64)
         record["trace"] = (

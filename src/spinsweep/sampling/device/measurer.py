@@ -1,6 +1,7 @@
 """Measurements on the device. host/measurer.py is their twin."""
 
 import math
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -120,6 +121,10 @@ class DeviceMeasurer:
     def read(self, accumulator: str) -> Array:
         shape, dtype = self.formats[accumulator]
         return self.device.read(self.buffers[accumulator], dtype, shape)
+
+    def read_later(self, accumulator: str) -> Callable[[], Array]:
+        (shape, dtype), fetch = self.formats[accumulator], self.device.stream.read_later(self.buffers[accumulator])
+        return lambda: fetch().view(dtype)[: math.prod(shape)].reshape(shape)
 
     def write(self, accumulator: str, values: Array) -> None:
         self.device.write(self.buffers[accumulator], values.astype(self.formats[accumulator][1], copy=False))

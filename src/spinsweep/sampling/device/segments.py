@@ -64,11 +64,11 @@ def _by_formula(spec: MeasurementSpec, waves: list[Wave], passes: dict[int, Arra
         parts, start = ceil_div(size, most), slabs[-1].end if slabs else 0
         slabs.append(Slabs(axis, side, size, parts, math.prod(torus[axis + 1 :]) // 2, start, start + 2 * side * parts))
         if axis == len(torus) - 1:  # in either order, neighbouring invocations read neighbouring words
-            part, colour, x = np.indices((parts, 2, side)).reshape(3, -1)
+            (part, colour, x), unit = np.indices((parts, 2, side)).reshape(3, -1), 1
         else:
-            colour, x, part = np.indices((2, side, parts)).reshape(3, -1)
+            (colour, x, part), unit = np.indices((2, side, parts)).reshape(3, -1), 4  # the parts take quads in turn
         rows.append(sum(len(table) for table in weights) + colour * side + x)
-        sizes.append((size - part + parts - 1) // parts)
+        sizes.append(unit * ceil_div(size // unit - part, parts))
 
         colour, x, strip = np.indices((2, side, strips)).reshape(3, -1)
         fractional = np.zeros((len(x), len(torus)))

@@ -1,5 +1,6 @@
 """Measurements in NumPy."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -73,6 +74,11 @@ class HostMeasurer:
 
     def read(self, accumulator: str) -> Array:
         return self.arrays[accumulator].copy()
+
+    def read_later(self, accumulator: str) -> Callable[[], Array]:
+        """As it is now. A device works on meanwhile."""
+        values = self.read(accumulator)
+        return lambda: values
 
     def write(self, accumulator: str, values: Array) -> None:
         self.arrays[accumulator][: len(values)] = values
