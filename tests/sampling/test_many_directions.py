@@ -45,12 +45,30 @@ def test_a_spin_between_two_held_ones_has_its_boltzmann_distribution(context, en
         assert misfit < chi2.isf(6e-5, is_common.sum())  # as rare as 4 standard errors
 
 
-@pytest.mark.parametrize("q", [32, 33, 64])
-def test_both_engines_draw_the_same_spins_where_neighbours_tie(context, q):
+@pytest.mark.parametrize("engine", ["device", "numpy"])
+def test_weak_bonds_count_beside_a_far_stronger_one(context, engine, tmp_path):
+    (tmp_path / "pairs.txt").write_text("0 1 3e6\n" + "".join(f"{2 * k} {2 * k + 1} 1\n" for k in range(1, SITES)))
+    study = {
+        "model": {"kind": "clock", "q": 33},
+        "graph": {"file": str(tmp_path / "pairs.txt"), "format": "edgelist", "sign": "minus"},
+        "temperatures": [0.5],
+        "sampling": {"replicas": 64},
+    }
+    sampler = Sampler.from_study(study, device=context.adapter.index if engine == "device" else engine)
+    sampler.sweep(1)
+    cosines = np.cos(2 * np.pi * np.arange(33) / 33)
+    found = cosines[(sampler.spins[0, :, 2::2] - sampler.spins[0, :, 3::2]) % 33]
+    error = found.std() / np.sqrt(found.size)
+    assert abs(found.mean() - np.average(cosines, weights=np.exp(2 * cosines))) < 4 * error < 0.02
+
+
+@pytest.mark.parametrize(("q", "lattice"), [(32, "square"), (33, "square"), (64, "honeycomb")])
+def test_both_engines_draw_the_same_spins_where_neighbours_tie(context, q, lattice):
+    """With many states, they must not cancel altogether: rounding would give that field its direction."""
     sampling = {"warmup": 0, "sweeps": 2, "measure_every": 1, "replicas": 3}
     (job,) = jobs_of(
         model={"kind": "clock", "q": q},
-        lattice={"kind": "square", "sizes": [16]},
+        lattice={"kind": lattice, "sizes": [16]},
         temperatures=[0.05, 0.9, 30.0],
         sampling=sampling,
     )

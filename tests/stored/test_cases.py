@@ -32,7 +32,7 @@ from spinsweep.updates import heat_bath
 
 FOLDER = Path(__file__).with_name("format-1")
 PINS = json.loads((FOLDER / "pins.json").read_text())
-# Kernels that round have version 3. In NumPy, those for unit vectors and for Ising spins give other spins.
+# Kernels that round have version 4. In NumPy, those for unit vectors and for Ising spins give other spins.
 OTHER_SPINS = {"xy", "heisenberg", "heisenberg-metropolis", "gaussian", "random-field"}
 
 
@@ -117,7 +117,7 @@ def test_a_new_run_gives_the_same_records(stored, tmp_path):
     assert new.identity == stored.identity
     assert new.sampler_version == 1 or not is_exact(stored)
     if stored.name in OTHER_SPINS:
-        assert new.sampler_version == 3
+        assert new.sampler_version == 4
         outcome, reason = run_again(stored, "numpy", Observer())
         assert outcome is Outcome.CONSISTENT and "release 0.1.0 gives the same bits" in reason
     else:

@@ -6,7 +6,7 @@ const SHARE = {{ share }}u;
 const SHARES = {{ shares }}u;
 var<workgroup> shared_counts: array<array<vec4u, PACK * SHARES>, 2>;
 
-// As count_links, for at most SHARE of them. With no loop all loads start at once, and the high planes stay zero.
+// As count_links, for at most SHARE of them. With no loop, all loads start at once.
 fn count_share(word: u32, start: u32, first: u32, end: u32) -> Counts {
 #for four in range(share // 4)
     let is_link{{ four }} = vec4i({% for k in range(4) %}{{ 4 * four + k }}, {% endfor %}) < vec4i(i32(end - first));
@@ -16,7 +16,7 @@ fn count_share(word: u32, start: u32, first: u32, end: u32) -> Counts {
 #for four in range(0, share // 4, 2)
     counts = {{ "count_eight(counts, down%d, down%d)" % (four, four + 1) if four + 1 < share // 4 else "count_lanes(counts, down%d)" % four }};
 #endfor
-    return lane_bytes({{ "LaneCounts(counts.low, vec4u(0u))" if share < 16 else "counts" }});
+    return lane_bytes(counts);
 }
 
 fn count_shares(word: u32, colour: u32, member: u32) {

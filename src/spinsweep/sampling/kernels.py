@@ -23,7 +23,7 @@ from spinsweep.sampling.numerics import RandomStream
 from spinsweep.sampling.reweighed import Reweighed
 from spinsweep.updates import descent, heat_bath, many_directions, metropolis, overrelaxation
 
-FLOAT32 = 3  # the version of every kernel that rounds
+FLOAT32 = 4  # the version of every kernel that rounds
 
 
 @dataclass(frozen=True)

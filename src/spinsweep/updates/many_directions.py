@@ -17,9 +17,10 @@ from spinsweep.updates.neighbourhood import Neighbourhood
 FEWEST_STATES = 33  # with fewer, it is quicker to weigh each
 ATTEMPTS = 16
 LAST_TOUCH = 0.7  # a tangent further out would cross 1 - cos δ before the last state
-# So that rounding decides nothing: in scaled energies, a field that counts as none, and the coldest β; and the angle
-# within which a field counts as along a state.
-NO_FIELD, MOST_BETA, TIE = 256.0, 0.17, 2e-6
+# In scaled energies, whose unit is the least that any rule for discrete spins resolves: a field that counts as none,
+# and the coldest β.
+NO_FIELD, MOST_BETA = 1.0, 0.17
+TIE = 2e-6  # the angle within which a field counts as along a state, as it often is but for rounding
 
 
 def clock(near: Neighbourhood, spins: Array, random: Callable[[int], Array]) -> Array:
@@ -52,7 +53,7 @@ def clock(near: Neighbourhood, spins: Array, random: Callable[[int], Array]) -> 
 
 def _local_fields(near: Neighbourhood, states: int) -> Array:
     """As complex numbers, from the energies of two states."""
-    along, turned = (-near.energies(near.kind.values[state]) for state in (0, states // 4))
+    along, turned = (-near.energies(near.kind.values[state], np.float64) for state in (0, states // 4))
     angle = 2 * np.pi * (states // 4) / states
     fields = along + 1j * (turned - along * np.cos(angle)) / np.sin(angle)
     return np.where(np.abs(fields) < NO_FIELD, 1e-9, fields)

@@ -32,11 +32,11 @@ class Neighbourhood:
     bath: Bath
     neighbours: Array  # the spin at the far end of each link
 
-    def energies(self, spins: Array) -> Array:
-        """E of these discrete spins, or of one value at every site, with each term cut to a whole number."""
+    def energies(self, spins: Array, dtype: type = np.int32) -> Array:
+        """E of these discrete spins, or of one value at every site. As integers, each term is cut to a whole number."""
         own = spins[self.rows] if spins.ndim else spins
         return self._total(
-            (term, (strengths * term.energy(own if term.on_bonds else spins, self.neighbours)).astype(np.int32))
+            (term, (strengths * term.energy(own if term.on_bonds else spins, self.neighbours)).astype(dtype))
             for term, strengths in self.terms
         )
 
