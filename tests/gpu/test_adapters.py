@@ -77,7 +77,7 @@ def test_a_card_that_opengl_cannot_open_is_left_out_with_advice():
 def test_the_loader_gives_the_cards_uuid(context):
     if context.backend != "Vulkan":
         pytest.skip("the adapter is not Vulkan's")
-    with adapters._quiet_drivers():
+    with adapters._loading_drivers():
         uuids = [uuid for name, uuid in vulkan.card_uuids() if name == context.name]
     assert uuids
     assert int(uuids[0], 16) > 0

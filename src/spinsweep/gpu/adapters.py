@@ -127,7 +127,7 @@ def _discover() -> tuple[Adapter, ...]:
 
     native.load()
     validating = is_switched_on("SPINSWEEP_DEBUG") and _turn_on_validation()
-    with _quiet_drivers(keep_log=validating):
+    with _loading_drivers(keep_log=validating):
         handles = wgpu.gpu.enumerate_adapters_sync()
         if backend := os.environ.get("WGPU_BACKEND_TYPE", "").strip().lower():
             handles = [handle for handle in handles if handle.info["backend_type"].lower() == backend]
@@ -155,9 +155,11 @@ def _turn_on_validation() -> bool:
 
 
 @contextmanager
-def _quiet_drivers(keep_log: bool = False) -> Iterator[None]:
-    """Drivers look for a display as they load, and complain when there is none."""
+def _loading_drivers(keep_log: bool = False) -> Iterator[None]:
+    """Drivers read their settings as they load. They also look for a display, and complain when there is none."""
     settings = {"XDG_RUNTIME_DIR": tempfile.gettempdir(), "EGL_LOG_LEVEL": "fatal"}
+    if os.cpu_count() == 2:  # Linux often keeps llvmpipe's two threads on one core
+        settings["LP_NUM_THREADS"] = "4"
     added = {name: value for name, value in settings.items() if not os.environ.get(name)}
     logger = logging.getLogger("wgpu")
     was_disabled, logger.disabled = logger.disabled, not keep_log
