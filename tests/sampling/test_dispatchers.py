@@ -40,6 +40,7 @@ def racing(monkeypatch):
     """Even a small job races, at once."""
     monkeypatch.setattr(dispatcher, "has_idle_units", lambda context: True)
     monkeypatch.setattr(dispatcher, "use_shared_memory", lambda context: False)
+    monkeypatch.setattr(dispatcher, "has_slow_dispatches", lambda context: False)
     for name in ("RACED_BYTES", "RACED_BUNDLES", "RACE_AFTER_SECONDS"):
         monkeypatch.setattr(dispatcher, name, 0)
     monkeypatch.setattr(dispatcher, "RIVAL_WIDTHS", (32,))
@@ -54,6 +55,18 @@ def test_a_workgroup_for_each_word(context, racing, monkeypatch, name):
     device, host = run_job(job, context), run_job(job, None)
     assert [type(winner) for winner in winners] == [ByWord]
     np.testing.assert_allclose(device["state"], host["state"], rtol=0, atol=2e-3 * (name in REAL))
+
+
+@pytest.mark.parametrize("name", EXACT | REAL)
+def test_a_processor_sweeps_a_small_job_by_word_and_a_large_one_by_colour(context, monkeypatch, name):
+    monkeypatch.setattr(context, "is_hardware", False)
+    job = (EXACT | REAL)[name]()
+    for most, kind in ((dispatcher.FEW_INVOCATIONS, ByWord), (0, ByColour)):
+        monkeypatch.setattr(dispatcher, "FEW_INVOCATIONS", most)
+        with JobRun(job, context) as run:
+            assert type(run.sweeper.dispatcher._free) is kind
+        device, host = run_job(job, context), run_job(job, None)
+        np.testing.assert_allclose(device["state"], host["state"], rtol=0, atol=2e-3 * (name in REAL))
 
 
 def test_a_race_leaves_the_spins_as_they_were(context, racing):

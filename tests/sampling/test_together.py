@@ -110,6 +110,7 @@ def test_at_the_baseline_and_with_the_dispatcher_of_cards(context, dispatched, m
 
 def test_a_full_batch_of_which_one_job_has_a_kernel_of_its_own(context, dispatched, monkeypatch):
     monkeypatch.setattr("spinsweep.sampling.device.dispatcher.use_shared_memory", lambda context: False)
+    monkeypatch.setattr("spinsweep.sampling.device.dispatcher.has_slow_dispatches", lambda context: False)
     jobs = scan("square", 8, scan={"model.field": {"start": 0, "stop": 1, "count": 64}}, warmup=0, sweeps=20)
     records = run_together(jobs, context)
     assert dispatched["sampling/dispatch/by_colour.wgsl, batched"] >= 2 * 20 - batch_kernels.TRIALS
@@ -128,6 +129,7 @@ def test_jobs_that_reach_their_target_leave_and_the_others_go_on(context):
 
 @pytest.mark.parametrize("wrong", ["0u & invocation.group.z", "no_such_name"], ids=["miscompiled", "refused"])
 def test_a_batched_kernel_that_fails_is_not_used(context, dispatched, monkeypatch, wrong):
+    monkeypatch.setattr("spinsweep.sampling.device.dispatcher.has_slow_dispatches", lambda context: False)
     right = batch_kernels.batch_source
     monkeypatch.setattr(batch_kernels, "_known", WeakKeyDictionary())
     monkeypatch.setattr(

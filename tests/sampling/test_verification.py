@@ -81,6 +81,7 @@ def test_neighbours_that_cancel_exactly_raise_no_alarm(context, kind):
 
 def test_dropping_one_colour_stores_nothing(context, dispatched, tmp_path, monkeypatch):
     monkeypatch.setattr(context, "is_hardware", False)
+    monkeypatch.setattr("spinsweep.sampling.device.dispatcher.has_slow_dispatches", lambda context: False)
     dispatched.drops = lambda path, params: "by_colour" in path and params[3] > 0
     with pytest.raises(DeviceError, match=r"sweeps of heat_bath, [\d,]+ of [\d,]+ spins differ"):
         tiny.run(tiny.study({"start": "ordered"}, temperatures=[2.6]), tmp_path / "a.h5", device=context.adapter.index)

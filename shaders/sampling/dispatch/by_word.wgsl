@@ -1,4 +1,4 @@
-// A dispatcher for many words: a workgroup takes one bundle through many sweeps, in device memory.
+// A dispatcher for many words, or on a processor for small ones: a workgroup takes one bundle through many sweeps, in device memory.
 #include "sampling/dispatch/global.wgsl"
 #include rule
 

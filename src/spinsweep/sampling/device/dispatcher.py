@@ -14,7 +14,16 @@ from spinsweep.errors import DeviceError, InputError
 from spinsweep.gpu import Buffer, Context
 from spinsweep.gpu.buffers import round_up
 from spinsweep.gpu.philox import round_keys
-from spinsweep.sampling.device.dispatchers import LOOP_LIMIT, ByColour, ByWord, Dispatcher, Heads, Rule, resident
+from spinsweep.sampling.device.dispatchers import (
+    LOOP_LIMIT,
+    PROCESSOR_LANES,
+    ByColour,
+    ByWord,
+    Dispatcher,
+    Heads,
+    Rule,
+    resident,
+)
 from spinsweep.sampling.device.race import quickest
 from spinsweep.sampling.device.state import NONE, DeviceState
 from spinsweep.sampling.numerics import Conditions, Key, RandomStream
@@ -23,6 +32,7 @@ from spinsweep.study.cutting import JOB_BYTES
 BUSY = 1 << 16  # invocations that keep a card busy
 BUSY_WITH_MANY_LINKS = 1 << 18  # these mostly wait for memory
 MANY_LINKS, MOST_SHARERS, FEWEST_SHARED_LINKS = 24, 16, 6
+FEW_UNITS, FEW_INVOCATIONS = 512, 2048  # of one colour, in a word and in all: a processor then sweeps by word
 RACED_BYTES, RACED_BUNDLES = 5 << 20, 32  # a smaller job may be part of a batch, and fewer leave most of a card idle
 RACE_AFTER_SECONDS = 1.0  # a shorter job would not win back the compiling
 RIVAL_WIDTHS = (512, 1024)  # the most invocations of a workgroup
@@ -36,6 +46,11 @@ def use_shared_memory(context: Context) -> bool:
 def has_idle_units(context: Context) -> bool:
     """Whether it matters how work is spread over invocations. A processor has only a few at a time."""
     return context.is_hardware
+
+
+def has_slow_dispatches(context: Context) -> bool:
+    """A processor wakes its threads for each, which takes as long as a thousand invocations do."""
+    return not context.is_hardware
 
 
 class SweepDispatcher:
@@ -99,8 +114,13 @@ class SweepDispatcher:
         return 1 << (wanted // 2).bit_length()  # a power of two
 
     def _choose(self, rule: Rule, may_reside: bool) -> Dispatcher:
-        within = resident(rule, self._sharers) if may_reside and use_shared_memory(self.device.context) else None
-        return within or ByColour(rule, self._sharers)
+        context = self.device.context
+        if may_reside and use_shared_memory(context):
+            return resident(rule, self._sharers) or ByColour(rule, self._sharers)
+        is_short = max(rule.units) <= FEW_UNITS and self._invocations <= FEW_INVOCATIONS and self._sharers == 1
+        if may_reside and is_short and has_slow_dispatches(context) and rule.sweeps_in_a_dispatch(PROCESSOR_LANES):
+            return ByWord(rule, PROCESSOR_LANES)
+        return ByColour(rule, self._sharers)
 
     def _rivals(self) -> Iterator[Dispatcher]:
         """A driver may refuse a large workgroup, and then any larger one too."""

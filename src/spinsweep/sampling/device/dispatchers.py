@@ -137,7 +137,9 @@ class ByWord:
     """A workgroup takes one bundle through many sweeps, while the caches hold its spins."""
 
     def __init__(self, rule: Rule, width: int) -> None:
-        device, self._heads = rule.device, rule.heads
+        device = rule.device
+        # In a batch, a processor takes longer to load the heads than to work them out.
+        self._heads = rule.heads if device.context.is_hardware else Heads(device, is_used=False)
         values = {"width": width, "sharers": 1, "one_key": True, **self._heads.values}
         starts = device.upload(np.array(rule.starts, np.uint32))
         self._kernel = rule.bind("by_word", values, device.bundle, colour_starts=starts, **self._heads.buffers)
