@@ -124,3 +124,27 @@ def test_bonds_listed_in_both_directions_are_reported():
     bonds = [{"from": 0, "to": 0, "offset": [step]} for step in (1, -1)]
     (warning,) = described(lattice={"kind": "custom", "cell": {"vectors": [[1]], "bonds": bonds}, "size": 8}).warnings
     assert "model.pairs" in warning
+
+
+@pytest.mark.parametrize(
+    ("term", "direction"), [("dmi", {"dmi_direction": "interfacial"}), ("anisotropy", {"anisotropy_axis": "x"})]
+)
+def test_a_direction_without_its_term_is_reported(term, direction):
+    model = {"kind": "heisenberg", **direction}
+    (warning,) = described(model=model).warnings
+    assert warning.startswith(f"model.{next(iter(direction))} has no effect")
+    assert not described(model=model | {term: 0.1}).warnings
+    assert not described(model=model, scan={f"model.{term}": [0]}).warnings
+
+
+def test_a_sites_axis_does_not_turn_the_models_anisotropy():
+    def warnings(*sites):
+        cell = {"vectors": [[1]], "basis": [[0], [0.5]], "sites": list(sites)}
+        lattice = {"kind": "custom", "cell": cell, "size": 8}
+        return described(model={"kind": "heisenberg", "anisotropy": -0.1}, lattice=lattice).warnings
+
+    own = {"axis": "x", "anisotropy": 0.2}
+    (warning,) = warnings(own, {"axis": "x"})
+    assert "sites[1].axis has no effect:" in warning and "model.anisotropy_axis" in warning
+    assert "as on 1 more" in warnings({"axis": "x"}, {"axis": "y"})[0]
+    assert not warnings(own, {"name": "B"})

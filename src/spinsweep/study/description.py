@@ -12,6 +12,7 @@ from spinsweep.model.geometry.cell import TOLERANCE, cell_kinds
 from spinsweep.model.material import Material
 from spinsweep.study.dynamics import describe_dynamics
 from spinsweep.study.expectation import expectation
+from spinsweep.study.idle_keys import idle_key_warnings
 from spinsweep.study.leading import cell_of
 from spinsweep.study.points import Point
 from spinsweep.study.schema import Study
@@ -79,8 +80,9 @@ def describe(study: Study, points: Sequence[Point]) -> Description:
     """A graph describes itself, so only its units are said here."""
     point = max((each for each in points if each.scan == points[0].scan), key=lambda each: each.model.sites)
     model, lattice = point.model, point.model.geometry
+    idle = tuple(idle_key_warnings(study))
     if not isinstance(lattice, Lattice):
-        return Description(hamiltonian=_units(model, points) if model.units else "")
+        return Description(warnings=idle, hamiltonian=_units(model, points) if model.units else "")
     read, material = lattice.cell.material, cell_of(model)
     last = cell_of(points[-1].model) if point.scan else material
     scanned = (f"{key} = {_numbers(value)}" for key, value in point.scan.items() if key != "model.field")
@@ -89,7 +91,7 @@ def describe(study: Study, points: Sequence[Point]) -> Description:
     length = lattice.cell.neighbour_distance if lattice.cell.kind in cell_kinds() else 1.0  # others keep their unit
     return Description(
         source=(read.description, *read.notes) if read else (),
-        warnings=(*lattice.cell.warnings, *(read.warnings if read else ())),
+        warnings=(*lattice.cell.warnings, *(read.warnings if read else ()), *idle),
         hamiltonian=f"{_formula(points, (material, last))}{_counting(study, model)}. {_units(model, points)}",
         shells=_shells(material, model.energy_scale, length),
         unit=f" {model.units.energy}" if model.units else "",
