@@ -6,7 +6,7 @@ import tiny
 from drivers import python_with
 from running import jobs_of
 
-from spinsweep import DeviceError, IsingModel, Sampler, gpu
+from spinsweep import DeviceError, InputError, IsingModel, Sampler, gpu
 from spinsweep.gpu import passed
 from spinsweep.sampling.job import JobRun
 from spinsweep.sampling.verification.trial import Trial
@@ -77,6 +77,12 @@ def test_neighbours_that_cancel_exactly_raise_no_alarm(context, kind):
     cell = {"vectors": [[1, 0], [0, 1]], "bonds": [[0, 0, [1, 0], 0.637], [0, 0, [0, 1], -0.637], [0, 0, [1, 1], 0.1]]}
     study = {"model": kind, "lattice": {"kind": "custom", "cell": cell, "size": 24}, "betas": 1e9}
     assert Sampler.from_study(study, device=context.adapter.index).spins.shape[2] == 576
+
+
+@pytest.mark.parametrize(("kind", "rest"), [("ising", {"disorder": {"bonds": "gaussian"}}), ("heisenberg", {})])
+def test_terms_too_small_for_float32_are_not_blamed_on_the_driver(context, kind, rest):
+    with np.errstate(all="ignore"), pytest.raises(InputError, match="too small for float32"):
+        JobRun(job_of({"kind": kind, "coupling": 1e-44}, "square", 6, **rest), context)
 
 
 def test_dropping_one_colour_stores_nothing(context, dispatched, tmp_path, monkeypatch):

@@ -33,7 +33,7 @@ def series_tau(series: Floats, centre: Floats) -> tuple[Floats, Floats]:
     power = (waves.real**2 + waves.imag**2).sum(axis=0)
     lags = np.arange(times // 4 + 1).reshape(-1, *[1] * (series.ndim - 2))
     covariance = np.moveaxis(np.fft.irfft(power), -1, 0)[: len(lags)] / (times - lags)
-    moving = np.ptp(series, axis=(0, 1)) > 0
+    moving = (np.ptp(series, axis=(0, 1)) > 0) & (covariance[0] > 0)  # a square may underflow
     rho = np.divide(covariance, covariance[0], out=np.zeros_like(covariance), where=moving)
     running = np.maximum(rho.cumsum(axis=0) - 0.5, 0.5)
     fits = lags >= WINDOW * running

@@ -3,13 +3,15 @@
 Drivers miscompile shaders and skip dispatches without a word, and the results then look converged.
 """
 
-from spinsweep.errors import DeviceError
+from spinsweep.errors import DeviceError, InputError
 from spinsweep.gpu.passed import have_passed, note_passed
 from spinsweep.sampling.device.engine import DeviceEngine
 from spinsweep.sampling.device.measurer import DeviceMeasurer
 from spinsweep.sampling.engine import Engine, Measurer, Sweeper
 from spinsweep.sampling.verification.trial import Trial
 from spinsweep.study import Point
+
+FAINTEST = 1e-25  # of a spin's energy; from about here, float32 cannot hold the β at which it matters
 
 
 def verify(
@@ -34,6 +36,11 @@ def verify(
     if have_passed(engine.context, shaders):
         return
     if fault := trial.run():
+        if trial.beta * FAINTEST > 1:
+            raise InputError(
+                f"model: the terms of H are of order {FAINTEST:g} or less, which is too small for float32. "
+                "Give the couplings and fields in a smaller unit."
+            )
         context = engine.context
         raise DeviceError(
             f"{context.name} ({context.backend}, driver {context.driver or 'unknown'}) gives wrong results for this "
