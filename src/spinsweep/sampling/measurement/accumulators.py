@@ -1,6 +1,7 @@
 """The arrays in which an engine gathers measurements. Both engines hold the same ones, bit for bit."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -89,7 +90,7 @@ class AccumulatorLayout:
     def signed_overlap(self) -> bool:
         return self.spec.model.spin.components == 1
 
-    @property
+    @cached_property
     def formats(self) -> dict[str, tuple[tuple[int, ...], type]]:
         chains, moments = self.chains, len(self.spec.moments)
         traced = min(self.trace_slots, self.spec.most or self.trace_slots)
