@@ -41,3 +41,10 @@ def test_a_faint_slow_mode_reaches_tau_and_the_error():
     power = 1 + 0.15**2 * 600
     assert values["tau_energy"][0] == pytest.approx(power / 2 / (1 + 0.15**2), rel=0.4)
     assert values["energy_error"][0] == pytest.approx(np.sqrt(power / energy.size), rel=0.25)
+
+
+def test_a_series_whose_squares_underflow_counts_as_still():
+    series = 1e-300 * np.random.default_rng(0).normal(size=(2, 64, 1))
+    with np.errstate(invalid="raise"):
+        tau, error = series_tau(series, np.zeros(1))
+    assert (tau.tolist(), error.tolist()) == ([0.5], [np.inf])
