@@ -114,6 +114,14 @@ def test_the_helicity_of_the_ground_state(lattice, stiffness):
     assert observe(None, model={"kind": "xy", "coupling": 2}, **study)["helicity"] == pytest.approx(2 * stiffness, 1e-3)
 
 
+def test_the_helicity_of_free_spins_is_half_their_energy_however_weak_the_bonds(engine):
+    study = {"lattice": SQUARE, "betas": [1.0], "sampling": {"warmup": 0, "sweeps": 40}, "measure": PLAIN}
+    for coupling in (1e-10, 1e-36):  # the first has the kernels verified, which float32 cannot do for the second
+        found = observe(engine, model={"kind": "xy", "coupling": coupling}, **study)
+        assert found["energy"] != 0
+        np.testing.assert_allclose(found["helicity"] / coupling, -found["energy"] / coupling / 2, atol=1e-5)
+
+
 def test_open_lattices_have_no_helicity():
     sampling = {"warmup": 0, "sweeps": 10}
     study = {"lattice": SQUARE | {"boundary": "open"}, "betas": [1.0], "sampling": sampling}

@@ -56,5 +56,6 @@ class Helicity(Family):
         return np.vstack([levers[:1] @ (couplings * cosines), levers[1:] @ (couplings * sines)])
 
     def tables(self, sample: Sample) -> dict[str, Array]:
-        levers = self.levers * 2**WEIGHT_BITS
-        return {"couplings": sample.couplings.astype(np.float32), "levers": levers.astype(np.float32)}
+        unit = self.sums["twist_cos"].quantum  # a power of two, which keeps both within float32 for any J
+        couplings, levers = sample.couplings / unit, self.levers * unit * 2**WEIGHT_BITS
+        return {"couplings": couplings.astype(np.float32), "levers": levers.astype(np.float32)}
