@@ -91,9 +91,6 @@ class Spectrum:
 
     def _derivatives(self, wavevectors: Floats) -> tuple[Floats, Floats, Floats]:
         """By perturbation theory: λ' = u†J'u, and λ'' = u†J''u + 2 r†(λ - J)⁻¹r with r = J'u - λ'u."""
-        from scipy import sparse
-        from scipy.sparse.linalg import cg
-
         values, vectors, matrices = self._solve(wavevectors)
         phases, turns = self._phases(wavevectors)[:, :, None], 2 * np.pi * self._steps
         shape = len(wavevectors), len(turns), self.size
@@ -104,6 +101,9 @@ class Spectrum:
         rest = 1j * (forwards - backwards).transpose(0, 2, 1) @ turns - vectors[:, :, None] * slopes[:, None]
         shifts = values + 1e3 * self.rounding  # keeps λ - J invertible
         if self.size > LARGE:
+            from scipy import sparse
+            from scipy.sparse.linalg import cg
+
             shifted = shifts[0] * sparse.eye_array(self.size) - matrices
             solved = np.array([[cg(shifted, column, rtol=1e-6, maxiter=300)[0] for column in rest[0].T]]).mT
         else:
@@ -119,9 +119,6 @@ class Spectrum:
 
     def _solve(self, part: Floats) -> tuple[Floats, Array, Any]:
         """The top eigenvalues, their eigenvectors, and J(q): dense, or sparse for one wavevector of a large cell."""
-        from scipy import sparse
-        from scipy.sparse.linalg import ArpackNoConvergence, eigsh
-
         if self.size <= SMALL:
             matrices = self.matrices(part)
             values, vectors = np.linalg.eigh(matrices)
@@ -130,6 +127,9 @@ class Spectrum:
             matrices = self.matrices(part)
             values, vectors = _highest(matrices[0], 1)
             return values[-1:], vectors.T[-1:], matrices
+        from scipy import sparse
+        from scipy.sparse.linalg import ArpackNoConvergence, eigsh
+
         entries, step, rows, columns = self._entries
         half = sparse.csr_array((entries * self._phases(part)[0, step], (rows, columns)), shape=(self.size,) * 2)
         matrix, start = half + half.conj().T, np.random.default_rng(0).normal(size=self.size) + 0j
@@ -142,9 +142,9 @@ class Spectrum:
 
 def _highest(matrix: Array, count: int) -> tuple[Floats, Array]:
     """At least the highest `count` eigenvalues, rising, with their eigenvectors as columns."""
-    from scipy import linalg
-
     if len(matrix) > SMALL:
+        from scipy import linalg
+
         values, vectors = linalg.eigh(matrix, subset_by_index=(len(matrix) - count, len(matrix) - 1))
         if len(values) == count:  # LAPACK may find too few within a cluster of equal ones
             return values, vectors
